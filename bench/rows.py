@@ -90,14 +90,11 @@ def measure(name: str, seeds: int) -> Figures:
         clocks = _baseline_clocks(verilog, workload)
     else:
         verilog, clocks = to_verilog(workload.spec, "core"), clocks_per_result(workload)
-    clocks_reached = []
     placed = list(implementations(verilog, "core", row.target, seeds=range(1, seeds + 1)))
-    for done in placed:
-        if done.fmax_mhz is None:
-            raise RuntimeError(f"{row.title} does not fit: {done.misfit}")
-        clocks_reached.append(done.fmax_mhz)
-    area = placed[0]
-    return Figures(area.luts, area.brams, area.dsps, median(clocks_reached), clocks, seeds)
+    if misfit := next((each.misfit for each in placed if each.misfit), None):
+        raise RuntimeError(f"{row.title} does not fit: {misfit}")
+    area, mhz = placed[0], median(each.fmax_mhz or 0 for each in placed)
+    return Figures(area.luts, area.brams, area.dsps, mhz, clocks, seeds)
 
 
 def estimated(name: str) -> Area:

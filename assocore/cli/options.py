@@ -19,6 +19,14 @@ PortOption: TypeAlias = Annotated[
     str | None,
     typer.Option("--port", metavar="PORT", help="board: its serial port, such as /dev/ttyUSB1."),
 ]
+LayerOption: TypeAlias = Annotated[
+    str | None,
+    typer.Option(
+        "--layer",
+        metavar="K",
+        help="The layer that the cues enter, by number or name.  [default: 0]",
+    ),
+]
 SimOption: TypeAlias = Annotated[
     Sim | None,
     typer.Option("--sim", help="The simulator.  [default: icarus, unless slow or missing]"),

@@ -55,27 +55,33 @@ def check_usable(design: Design, board: BoardName, routed: Implementation, seed:
 def check_fits(design: Design, board: BoardName, fits: bool) -> None:
     """Raise :class:`CheckError`, with the remedies, unless ``fit`` found settings."""
     if not fits:
-        luts = WIRINGS[board].part.usable_luts
-        _refuse(design, f"no chunk and lanes fit {board}", remedies(design, board, luts))
+        fixes = _shrunk(design, board, WIRINGS[board].part.usable_luts)
+        _refuse(design, f"no chunk and lanes fit {board}", [*fixes, *_larger(design, board)])
 
 
 def remedies(design: Design, board: BoardName, luts: int) -> list[str]:
     """Changes that each suffice to get within ``luts``, the harmless one first."""
-    fixes = list(_smaller(design, board, luts))
+    return [*_smaller(design, board, luts), *_larger(design, board)]
+
+
+def _larger(design: Design, board: BoardName) -> list[str]:
     for larger in list(WIRINGS)[list(WIRINGS).index(board) + 1 :]:
         part = WIRINGS[larger].part
         if part.luts <= WIRINGS[board].part.luts:  # the 25F is the same die as the 12F
             continue
         if (found := fit(design, larger)).fits:
-            return [*fixes, f"use the larger board {larger}, with {found.settings}"]
-    return fixes
+            return [f"use the larger board {larger}, with {found.settings}"]
+    return []
 
 
-def _smaller(design: Design, board: BoardName, luts: int) -> Iterator[str]:
-    spec, part = design.spec, WIRINGS[board].part
+def _smaller(design: Design, board: BoardName, luts: int) -> list[str]:
     if (found := fit_within(design, board, luts)).fits:
-        yield f"set {found.settings}, which changes no result"
-        return
+        return [f"set {found.settings}, which changes no result"]
+    return list(_shrunk(design, board, luts))
+
+
+def _shrunk(design: Design, board: BoardName, luts: int) -> Iterator[str]:
+    spec, part = design.spec, WIRINGS[board].part
 
     def settings(**sizes: int) -> str | None:
         for trial in trials(altered(spec, **sizes), luts):

@@ -20,13 +20,13 @@ from assocore_hdl.art.store import has_mirror
 from assocore_hdl.bam.hebb.firm import copy_depth
 from assocore_hdl.bam.hebb.schedule import Schedule
 from assocore_hdl.bam.nearest.engine import NearestEngine
-from assocore_hdl.bam.store import bands_of, has_target_port
+from assocore_hdl.bam.store import bands_of, has_target_port, is_wide
 from assocore_hdl.bus.spec import Bus, BusSpec
 from assocore_hdl.geometry import Geometry
 from assocore_hdl.parts.intake import page_count
 from assocore_hdl.parts.preload import MAX_MEMORY_BITS, needs_tiles
 from assocore_hdl.parts.stage import Queue
-from assocore_hdl.parts.store import LUT_RAM_DEPTH
+from assocore_hdl.parts.store import LUT_RAM_DEPTH, mirror_depth
 from assocore_hdl.protocol.frames import OVERHEAD
 from assocore_hdl.protocol.serial import SerialFormat
 from assocore_hdl.protocol.wire import wire_format
@@ -82,6 +82,7 @@ def _chains(spec: BamSpec, geometry: Geometry) -> Iterator[Memory]:
     for band in bands_of(geometry):
         depth = geometry.rows * sum(geometry.layer_chunks[layer] for layer in band.layers)
         yield from _store(band.high - band.low, depth, spec.lanes, reads=1 + has_target_port(spec))
+        yield from _store(band.high - band.low, mirror_depth(spec.lanes, depth), is_wide(spec))
     style = "registers" if geometry.is_chunked and spec.capacity <= 256 else ""
     yield from (flags._replace(style=style) for flags in _store(spec.lanes, geometry.rows))
 

@@ -264,6 +264,21 @@ def check_unlabelled(layout: Layout, rows: list[Row], later: Iterable[Row]) -> N
         )
 
 
+def is_total(last: Row, above: Iterable[Row], layout: Layout) -> bool:
+    """Whether ``last`` adds up three or more rows of grey values, as a spreadsheet's total does."""
+
+    def values(row: Row) -> NDArray[np.float64]:
+        return np.nan_to_num(_numbers(row.cells[at] for at in layout.pixels))
+
+    total = values(last)
+    left, slack, greatest, count = total, 1e-6 * abs(total), 0.0, 0
+    for each in map(values, above):
+        left, greatest, count = left - each, max(greatest, each.max()), count + 1
+        if (left < -slack).any():  # an image shows itself within a few rows
+            return False
+    return count > 2 and total.max() > greatest and bool((left <= slack).all())
+
+
 def _numbers(cells: Iterable[str]) -> NDArray[np.float64]:
     return np.array([value_of(cell) for cell in cells], float)  # NaN for what is no number
 

@@ -19,6 +19,7 @@ from .layout import (
     Layout,
     check_unlabelled,
     is_numbering,
+    is_total,
     layout_of,
     split_header,
     uncommented,
@@ -78,10 +79,10 @@ def read_table(lines: list[str], name: str, grid: Grid, how: Reading) -> Iterato
     table = make(layout, grid, how)
     is_bare = layout == Layout(layout.pixels)  # else even an unknown image has something in its row
     empty_rows: list[int] = []
-    empty_cell = None
+    empty_cell, last = None, first[0]
     for row in chain(rows, later):
         if _is_image(row):
-            image = table.image([row])
+            image, last = table.image([row]), row
             yield Sample(image, table.label(row))
             if image.unknown and not all(row.cells[at] for at in layout.pixels):
                 empty_cell = empty_cell or row.line
@@ -92,6 +93,12 @@ def read_table(lines: list[str], name: str, grid: Grid, how: Reading) -> Iterato
                 f"line {empty_rows[0]}: could be an empty row, or an image with every pixel "
                 f"unknown, as line {empty_cell} has empty cells; delete the row, or fill it with ?"
             )
+    above = (row for row in rows_of(lines) if first[0].line <= row.line < last.line)
+    if how.threshold is not None and is_total(last, filter(_is_image, above), layout):
+        raise ValueError(
+            f"line {last.line}: is the sum of the rows above; delete it if it is a total, "
+            "or move it up if it is an image"
+        )
     if header and how.threshold is not None and is_numbering(header.cells):
         _log.warning("%s: line %d numbers the columns, and is not an image", name, header.line)
     if empty_rows:

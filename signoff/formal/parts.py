@@ -7,10 +7,10 @@ from typing import Any
 from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 
-from assocore import BamSpec
+from assocore import BamSpec, Spec
 from assocore_hdl import Bus, BusSpec, Op, Status, wire_format
 from assocore_hdl.bam.hebb.phases import PhaseCounter
-from assocore_hdl.bam.hebb.reorder import ReorderBuffer
+from assocore_hdl.bam.hebb.reorder import ReorderBuffer, fetched_layout
 from assocore_hdl.bam.hebb.sequencer import PassSequencer
 from assocore_hdl.bus.uart import Framer
 from assocore_hdl.protocol.frames import ESCAPE, ESCAPE_BIT, FLAG, OVERHEAD, RESIDUE
@@ -60,7 +60,8 @@ def reorder(tags: int, layers: int) -> Dut:
         *_inside(chains__layer=layer_bits, answer_layer=layer_bits),
         *_watched("credits_out", {"\\dut.credits.out ": tags.bit_length()}),
         *_watched("all_back", {"\\dut.credits.all_back ": 1}, init=1),
-        *_watched("inner_payload", {"\\dut.beat ": answer.size}, init=None),
+        *_watched("fetched", {"\\dut.fetched ": fetched_layout(spec).size}, init=None),
+        *fields("fetched", fetched_layout(spec)),
     ]
     for name, width, words in (
         ("outcomes", part.result.outcome.shape().size, tags),
@@ -136,9 +137,28 @@ def firm() -> Dut:
         ("admitted", engine, "taken"),
         ("in_barrel", f"{engine}__sequencer", "starting_valid"),
         ("tags_out", f"{engine}__reorder__credits", "out"),
-        ("confirming", f"{engine}__reorder", r"\w*confirm"),
+        ("confirming", f"{engine}__reorder", "answer__valid"),
     ):
         wires += _watched(name, registers(whole.verilog, modules, pattern))
+    return replace(whole, wires=wires)
+
+
+def counted_queries(spec: Spec) -> Dut:
+    """A whole ``nearest`` core, with a lemma that PDR does not find: each credit is one query."""
+    whole, engine = core(spec, BusSpec(Bus.NATIVE)), "dut__core__nearest"
+    wires = list(whole.wires)
+    for name, modules, pattern in (
+        ("credits_out", f"{engine}__credits", "out"),
+        ("scanning", f"{engine}__scanner__rows", r"past_first_\w+"),
+        ("sweeps", f"{engine}|{engine}__ranking", r"\w*sweep\w*"),
+        ("chosen", f"{engine}__ranking__argmin", "done"),
+        ("queued", f"{engine}__results__fifo", "inner_level"),
+        ("offered", f"{engine}__results__fifo", "r_rdy"),
+    ):
+        wires += _watched(name, registers(whole.verilog, modules, pattern))
+    ranked = "$countones(sweeps & {$bits(sweeps) / 3{3'b100}})"
+    queries = f"(scanning != 0) + {ranked} + chosen + queued + offered"
+    wires.append(f"always @* if (LEMMAS) lemma_credits: assert (credits_out == {queries});")
     return replace(whole, wires=wires)
 
 

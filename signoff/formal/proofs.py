@@ -168,7 +168,14 @@ PROOFS = [
     *_on_cores("order", _MISNAMED),
     _on_hebb("order", _MISNAMED),
     *_on_cores("progress", _DROPPED),
-    *_on_cores("store", _ERASING_READ, _FALSE_ERROR),
+    Proof(
+        "store",
+        "nearest",
+        partial(parts.counted_queries, DESIGNS["nearest"]),
+        (_ERASING_READ, _FALSE_ERROR),
+        Engine.LAZY_PDR,
+    ),
+    Proof("store", "art", partial(_core, "art", Bus.NATIVE), (_ERASING_READ, _FALSE_ERROR)),
     _on_hebb("store", _ERASING_READ, _FALSE_ERROR),
     Proof("vigilance", "art", partial(_core, "art", Bus.NATIVE), (_ROUNDED_DOWN,)),
     *(

@@ -190,3 +190,24 @@ def test_blocks_of_numbers_are_images_as_they_look(separator, off):
 def test_encodings(encoding, name, separator):
     Path(name).write_bytes(f"label,{NAMES}\r\n€É,{A}\r\n".replace(",", separator).encode(encoding))
     assert [(str(each.image), each.label) for each in read_samples(name, 6)] == [(BOTH[0], "€É")]
+
+
+GREY = "label,p0,p1,p2\na,16,0,3\nb,0.1,12,9\nc,16,16,0\n"
+
+
+@pytest.mark.parametrize("label", ["Total", "Summe", ""])
+def test_a_row_of_totals_is_not_taken_for_a_grey_image(label):
+    with pytest.raises(InputError, match="line 5: is the sum of the rows above"):
+        read(f"{GREY}{label},32.1,28,12\n,,,\n", 3, threshold=8)
+
+
+@pytest.mark.parametrize(
+    ("content", "last"),
+    [
+        (f"{GREY}Total,32.1,28,13\n", "111"),
+        ("9,0,0\n0,9,0\n0,0,9\n9,9,9\n", "111"),
+        ("4,0,1\n5,2,1\n9,2,2\n", "100"),
+    ],
+)
+def test_a_last_image_that_only_resembles_a_total_is_read(content, last):
+    assert read(content, 3, threshold=8)[-1] == last

@@ -16,7 +16,7 @@ from ...queries.cues import read_combined
 from ...queries.finding import list_matches, searchable
 from ...queries.scoring import score_of
 from ..groups import ReadingOptions, RunnerOptions
-from ..options import DesignArgument, JsonOption, SummaryOption, refuse
+from ..options import DesignArgument, JsonOption, LayerOption, SummaryOption, refuse
 from ..render.matches import listing_record, show_listing
 from ..render.screen import Screen
 from ..render.tally import show_tally
@@ -32,12 +32,7 @@ def find(
             help="Each is a cue as for recall, several joined by commas, or a file of queries.",
         ),
     ],
-    layer: Annotated[
-        str | None,
-        typer.Option(
-            metavar="K", help="The layer that the cues enter, by number or name.  [default: 0]"
-        ),
-    ] = None,
+    layer: LayerOption = None,
     top: Annotated[
         int | None,
         typer.Option(metavar="N", help="List the N nearest.  [default: those that tie for first]"),

@@ -12,11 +12,7 @@ from ...progress import showing_progress
 from ...queries.cues import read_cues
 from ...queries.scoring import score_of
 from ..groups import ReadingOptions, RunnerOptions
-from ..options import (
-    DesignArgument,
-    JsonOption,
-    SummaryOption,
-)
+from ..options import DesignArgument, JsonOption, LayerOption, SummaryOption
 from ..render.recollections import (
     explanation_records,
     recollection_record,
@@ -38,12 +34,7 @@ def recall(
             "names from [images], or pictures. LAYER=CUE says where one enters.",
         ),
     ],
-    layer: Annotated[
-        str | None,
-        typer.Option(
-            metavar="K", help="The layer that the cues enter, by number or name.  [default: 0]"
-        ),
-    ] = None,
+    layer: LayerOption = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Draw the model's passes: state, holds, energy.")
     ] = False,

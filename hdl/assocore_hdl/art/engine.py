@@ -85,8 +85,7 @@ class SearchEngine(Unit):
     def latency(spec: ArtSpec) -> int:
         """Clocks from a request to its answer when idle."""
         scoring = Scoring.of(spec)
-        counted = scoring.read_delay + scoring.counting_latency
-        scored = counted + scoring.serial_latency + scoring.latency
+        scored = scoring.counted + scoring.serial_latency + scoring.latency
         return scoring.geometry.scan_clocks + scored + _choosing_latency(spec) + 1 + Queue.LATENCY
 
     @staticmethod
@@ -168,8 +167,7 @@ class SearchEngine(Unit):
         m.submodules.image_ones = ones = Popcount(
             geometry.chunk, levels=POPCOUNT_LEVELS, pixels=spec.width
         )
-        counting = scoring.read_delay + scoring.counting_latency
-        sweep = delayed(m, scanner.sweep, counting, "ones_sweep", reset=True)
+        sweep = delayed(m, scanner.sweep, scoring.counted, "ones_sweep", reset=True)
         m.d.comb += [
             ones.bits.eq(image),
             ones.opens.eq(opens),
@@ -178,7 +176,7 @@ class SearchEngine(Unit):
         ]
         counted = delayed(m, sweep, 1, "counts_sweep", reset=True)
         if not geometry.is_chunked:
-            row = delayed(m, scanner.row, counting, "counted_row")
+            row = delayed(m, scanner.row, scoring.counted, "counted_row")
             m.d.comb += [self.search.ones.eq(ones.count), self.store.group.eq(row)]
             return counts, counted
 

@@ -64,6 +64,11 @@ class Scoring:
         return 1 + Popcount.latency(self.geometry.chunk, POPCOUNT_LEVELS, self.geometry.width)
 
     @property
+    def counted(self) -> int:
+        """The same, from the clock in which that chunk leaves its RAM."""
+        return self.read_delay + self.counting_latency
+
+    @property
     def serial_latency(self) -> int:
         """Clocks from the counts of a row to those of its last group."""
         steps = self.geometry.lanes // self.scorers

@@ -12,7 +12,7 @@ from assocore_golden.art_spec import ArtSpec, Detector
 
 from ..geometry import Geometry
 from ..parts.logic import delayed, index_shape, named, one_hot, times
-from ..parts.store import LUT_RAM_DEPTH, LanePicker, LaneStore
+from ..parts.store import LUT_RAM_DEPTH, LanePicker, LaneStore, mirrored
 from ..protocol.wire import Kind
 from .scoring import Scoring
 from .table import CountTable
@@ -160,7 +160,7 @@ class ClassStore(wiring.Component):
             lane=edit.lane,
             written=named(m, one_hot(edit.lane, spec.lanes), "written_lane"),
             written_address=delayed(m, address(edit.row, edit.chunk), 1, "written_address"),
-            mirrored=has_mirror(spec),
+            has_mirror=has_mirror(spec),
             read_delay=Scoring.of(spec).read_delay,
         )
         read = named(m, address(row, chunk), "address")
@@ -252,7 +252,7 @@ class _Memories:
     lane: Value
     written: Value
     written_address: Value
-    mirrored: bool = False
+    has_mirror: bool = False
     read_delay: int = 0
 
     def keep(
@@ -280,16 +280,11 @@ class _Memories:
         m.d.comb += [
             part(each).eq(stored) for each, stored in zip(self.readers, words, strict=True)
         ]
-        if self.mirrored:
-            mirror = LaneStore(width=width, depth=lanes, init=init)
-            m.submodules[f"{name}_mirror"] = mirror
-            m.d.comb += [
-                mirror.read_address[0].eq(self.lane),
-                mirror.write_address.eq(delayed(m, self.lane, 1, f"{name}_mirrored_lane")),
-                mirror.write_lanes.eq(delayed(m, write, 1, f"{name}_mirrored")),
-                mirror.write_data.eq(word),
-                part(self.picked).eq(delayed(m, mirror.read_data[0][0], 1, f"{name}_picked")),
-            ]
+        if self.has_mirror:
+            landing = delayed(m, write, 1, f"{name}_mirrored")
+            lane = delayed(m, self.lane, 1, f"{name}_mirrored_lane")
+            picked = mirrored(m, store, name, lane=self.lane, write=landing, write_lane=lane)
+            m.d.comb += part(self.picked).eq(picked)
             return
         m.submodules[f"{name}_picker"] = picker = LanePicker(width=width, depth=depth, lanes=lanes)
         m.d.comb += [picker.lane.eq(self.lane), part(self.picked).eq(picker.word)]

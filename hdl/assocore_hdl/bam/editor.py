@@ -51,7 +51,12 @@ class ChainEditor(Unit):
         present = named(m, present_pixels(geometry, layer, chunks.index), "present")
         lane_bit = named(m, one_hot(lane, spec.lanes), "lane_bit")
         on_top = named(m, layer == top, "on_top")
-        has_chain_answer = (op == Op.RECALL) | (op == Op.READ)
+        # The command stays until it is taken, so its opcode can be decoded a clock ahead.
+        reads, stores, forgets, clears, recalls = (
+            delayed(m, command.op == each, 1, f"is_{each.name.lower()}")
+            for each in (Op.READ, Op.STORE, Op.FORGET, Op.CLEAR, Op.RECALL)
+        )
+        has_chain_answer = recalls | reads
         m.d.comb += [
             divider.slot.eq(command.slot),
             self.reach.chunk.eq(chunks.index),
@@ -78,11 +83,10 @@ class ChainEditor(Unit):
                     m.next = "check"
 
             with m.State("check"):
-                stores = (op == Op.STORE) & ~self.facts.any_unknown
-                names_a_slot = (stores | op.matches(Op.READ, Op.FORGET)) & in_range
+                names_a_slot = (stores & ~self.facts.any_unknown | reads | forgets) & in_range
                 with m.If(names_a_slot & ~self.facts.malformed):
                     m.next = "locate"
-                with m.Elif((op == Op.CLEAR) & ~self.facts.malformed):
+                with m.Elif(clears & ~self.facts.malformed):
                     m.next = "clear"
                 with m.Else():
                     m.d.sync += [status.eq(Status.ERROR), wait.eq(0)]
@@ -109,7 +113,7 @@ class ChainEditor(Unit):
 
             with m.State("vacate"):
                 m.d.comb += store.new_occupied.eq(occupied & ~lane_bit)
-                with m.If(op == Op.READ):
+                with m.If(reads):
                     with m.If((occupied & lane_bit) == 0):
                         m.d.sync += status.eq(Status.EMPTY)
                     m.d.sync += wait.eq(0)
@@ -117,7 +121,7 @@ class ChainEditor(Unit):
                 with m.Else():
                     m.d.comb += store.write_occupied.eq(1)
                     m.next = "answer"
-                    with m.If(op == Op.STORE):
+                    with m.If(stores):
                         m.next = "reach"
 
             with m.State("reach"):
@@ -161,7 +165,7 @@ class ChainEditor(Unit):
 
         m.d.comb += self.idle.eq(fsm.ongoing("idle"))
         answering = fsm.ongoing("fetch image") | fsm.ongoing("answer")
-        showing = delayed(m, answering & (op == Op.READ) & (status == Status.OK), 1, "showing")
+        showing = delayed(m, answering & reads & (status == Status.OK), 1, "showing")
         if geometry.is_chunked:  # between beats `picked` may be a word that no memory has
             showing &= answer.valid
         m.d.comb += answer.payload.image.eq(Mux(showing, store.picked & present, 0))

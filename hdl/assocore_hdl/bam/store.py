@@ -12,12 +12,23 @@ from assocore_golden.bam_spec import BamSpec, Chain, Rule
 
 from ..geometry import Geometry
 from ..parts.logic import delayed, index_shape, is_power_of_two, lookup, named, one_hot, times
-from ..parts.store import LUT_RAM_DEPTH, LanePicker, LaneStore
+from ..parts.store import LUT_RAM_DEPTH, LanePicker, LaneStore, mirrored
 
 #: Padding is worth a memory of its own once it would fill this many bits, or this share of a lane.
 _SPLIT_BITS, _SPLIT_SHARE = 4096, 1 / 16
 #: A small part has no block RAM to spare for so few flags.
 _FLAGS_IN_REGISTERS = 256
+_WIDE_LANES = 16
+
+
+def is_wide(spec: BamSpec) -> bool:
+    """Whether the store is so many lanes of LUT RAM that it spreads across the chip.
+
+    Its address then has a clock to travel, and single images are read from a mirror.
+    """
+    geometry = Geometry.of(spec)
+    is_shallow = not geometry.is_chunked and _depth(geometry) <= LUT_RAM_DEPTH
+    return spec.rule is Rule.NEAREST and spec.lanes >= _WIDE_LANES and is_shallow
 
 
 def read_latency(spec: BamSpec) -> int:
@@ -26,10 +37,12 @@ def read_latency(spec: BamSpec) -> int:
     Under ``hebb`` that clock would lengthen every pass, and the stores are small.
     """
     is_large = spec.lanes > 1 and _depth(Geometry.of(spec)) > LUT_RAM_DEPTH
-    return 2 if is_large and spec.rule is Rule.NEAREST else 1
+    return 2 if spec.rule is Rule.NEAREST and (is_large or is_wide(spec)) else 1
 
 
 def pick_latency(spec: BamSpec) -> int:
+    if is_wide(spec):
+        return read_latency(spec) + 1
     return read_latency(spec) - 1 + LanePicker.latency(spec.lanes, _depth(Geometry.of(spec)))
 
 
@@ -43,6 +56,10 @@ class Band(NamedTuple):
     low: int
     high: int
     layers: tuple[int, ...]
+
+    @property
+    def name(self) -> str:
+        return f"images_from{self.low}" if self.low else "images"
 
 
 def bands_of(geometry: Geometry) -> list[Band]:
@@ -151,38 +168,59 @@ class ChainStore(wiring.Component):
                 for row in range(geometry.rows)
             ],
         )
-        m.submodules.picker = picker = LanePicker(
-            width=geometry.chunk, lanes=lanes, depth=_depth(geometry)
-        )
 
-        layer, row, chunk, lane = (
-            named(m, Mux(edit.active, getattr(edit, name), getattr(self.source, name)), name)
-            for name in ("layer", "row", "chunk", "lane")
-        )
+        early = int(is_wide(spec))
+        late = read_latency(spec) - 1 - early
+
+        def shared(name: str) -> Value:
+            chosen = Mux(edit.active, getattr(edit, name), getattr(self.source, name))
+            return delayed(m, named(m, chosen, name), early, f"read_{name}")
+
+        layer, row, chunk, lane = map(shared, ("layer", "row", "chunk", "lane"))
         readers = [(layer, row, chunk)]
         if has_target := has_target_port(spec):
             readers.append((self.target.layer, self.target.row, self.target.chunk))
-        memories = [self._keep(m, band, chains, readers) for band in bands_of(geometry)]
+        memories = {band: self._keep(m, band, chains, readers) for band in bands_of(geometry)}
 
         def read(port: int, lane: int) -> Value:
-            return Cat(memory.read_data[port][lane] for memory in memories)
+            return Cat(memory.read_data[port][lane] for memory in memories.values())
 
-        late = read_latency(spec) - 1
         row_images = [delayed(m, read(0, each), late, f"lane{each}_image") for each in range(lanes)]
+        if is_wide(spec):
+            words = [
+                mirrored(
+                    m, each, band.name, lane=lane, write=self._writes(band), write_lane=edit.lane
+                )
+                for band, each in memories.items()
+            ]
+            picked = Cat(words)
+        else:
+            m.submodules.picker = picker = LanePicker(
+                width=geometry.chunk, lanes=lanes, depth=_depth(geometry)
+            )
+            m.d.comb += [
+                picker.lane.eq(delayed(m, lane, late, "picked_lane")),
+                Cat(picker.words).eq(Cat(row_images)),
+            ]
+            picked = picker.word
         m.d.comb += [
             flags.read_address[0].eq(delayed(m, row, late, "flags_row")),
-            picker.lane.eq(delayed(m, lane, late, "picked_lane")),
             flags.write_address.eq(edit.row),
             flags.write_lanes.eq(edit.write_occupied),
             flags.write_data.eq(edit.new_occupied),
         ]
         for port in (self.source, edit):
-            m.d.comb += [port.occupied.eq(flags.read_data[0][0]), port.picked.eq(picker.word)]
-        for words in (self.source.images, edit.images, picker.words):
-            m.d.comb += [word.eq(image) for word, image in zip(words, row_images, strict=True)]
+            m.d.comb += [port.occupied.eq(flags.read_data[0][0]), port.picked.eq(picked)]
+            m.d.comb += [word.eq(each) for word, each in zip(port.images, row_images, strict=True)]
         if has_target:
             m.d.comb += [word.eq(read(1, each)) for each, word in enumerate(self.target.images)]
         return m
+
+    def _writes(self, band: Band) -> Value:
+        layers = range(len(self._spec.layers))
+        return self.edit.write_image & lookup(
+            [k in band.layers for k in layers], self.edit.layer, 1
+        )
 
     def _keep(
         self, m: Module, band: Band, chains: Sequence[Chain | None], readers: Sequence[Any]
@@ -193,7 +231,7 @@ class ChainStore(wiring.Component):
         firsts = [
             planes.index((k, 0)) if k in band.layers else 0 for k in range(len(geometry.widths))
         ]
-        m.submodules[f"images_from{band.low}" if band.low else "images"] = memory = LaneStore(
+        m.submodules[band.name] = memory = LaneStore(
             width=width,
             depth=len(planes) * geometry.rows,
             lanes=geometry.lanes,
@@ -217,8 +255,7 @@ class ChainStore(wiring.Component):
             )
             return start + times(chunk, rows) if geometry.is_chunked else start
 
-        has_layer = lookup([k in band.layers for k in range(len(firsts))], edit.layer, 1)
-        written = Mux(edit.write_image & has_layer, one_hot(edit.lane, geometry.lanes), 0)
+        written = Mux(self._writes(band), one_hot(edit.lane, geometry.lanes), 0)
         m.d.comb += [
             *(port.eq(address(*at)) for port, at in zip(memory.read_address, readers, strict=True)),
             memory.write_address.eq(address(edit.layer, edit.row, edit.chunk)),

@@ -24,10 +24,13 @@ class Scanner(wiring.Component):
         Asks for a scan. It begins in the same clock if it can, which ``starting`` shows.
     pause: In(1)
         Gives nothing this clock.
-    short_row: In(1)
-        This chunk ends its row, though the widest layer has more.
-    row, chunk, opens_row, busy: Out
+    ends_early: In(1)
+        This chunk ends its image, though the widest layer has more.
+    goes_on: In(1)
+        The row has another image after this one.
+    row, chunk, opens_row, past_first_image, busy: Out
         Registers. Between scans they are on the first chunk of row 0, and not busy.
+    ends_image: Out(1)
     sweep: Out(SWEEP)
         Marks the last chunk of each row.
     """
@@ -35,11 +38,14 @@ class Scanner(wiring.Component):
     start: Signal
     starting: Signal
     pause: Signal
-    short_row: Signal
+    ends_early: Signal
+    goes_on: Signal
     row: Signal
     chunk: Signal
     opens_row: Signal
+    past_first_image: Signal
     busy: Signal
+    ends_image: Signal
     sweep: Any
 
     def __init__(self, rows: int, chunks: int = 1) -> None:
@@ -50,11 +56,14 @@ class Scanner(wiring.Component):
                 "start": In(1),
                 "starting": Out(1),
                 "pause": In(1),
-                "short_row": In(1),
+                "ends_early": In(1),
+                "goes_on": In(1),
                 "row": Out(index_shape(rows)),
                 "chunk": Out(index_shape(chunks)),
                 "opens_row": Out(1),
+                "past_first_image": Out(1),
                 "busy": Out(1),
+                "ends_image": Out(1),
                 "sweep": Out(SWEEP),
             }
         )
@@ -66,15 +75,18 @@ class Scanner(wiring.Component):
         on_last_row = Signal(init=self._rows == 1)
         m.d.comb += [
             chunks.advance.eq((self.start | self.busy) & ~self.pause),
-            chunks.ends_early.eq(self.short_row),
+            chunks.ends_early.eq(self.ends_early),
             self.chunk.eq(chunks.index),
-            self.opens_row.eq(chunks.on_first),
-            self.busy.eq(past_first_row | ~chunks.on_first),
+            self.opens_row.eq(chunks.on_first & ~self.past_first_image),
+            self.busy.eq(past_first_row | ~self.opens_row),
             self.starting.eq(chunks.advance & ~self.busy),
-            self.sweep.valid.eq(chunks.advance & (chunks.on_last | self.short_row)),
+            self.ends_image.eq(chunks.advance & (chunks.on_last | self.ends_early)),
+            self.sweep.valid.eq(self.ends_image & ~self.goes_on),
             self.sweep.first.eq(self.sweep.valid & ~past_first_row),
             self.sweep.last.eq(self.sweep.valid & on_last_row),
         ]
+        with m.If(self.ends_image):
+            m.d.sync += self.past_first_image.eq(self.goes_on)
         if self._rows > 1:
             with m.If(self.sweep.last):
                 m.d.sync += [self.row.eq(0), past_first_row.eq(0), on_last_row.eq(0)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth import Module, Mux, Shape, Signal
+from amaranth import Cat, Module, Mux, Shape, Signal, Value
 from amaranth.lib import memory, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -73,8 +73,8 @@ class LaneStore(wiring.Component):
         init: Sequence[int] = (),
         in_registers: bool = False,
     ) -> None:
-        self._depth = depth
-        self._init = init
+        self.depth = depth
+        self.init = init
         self._style = "registers" if in_registers else ""
         super().__init__(
             {
@@ -90,14 +90,14 @@ class LaneStore(wiring.Component):
         m = Module()
         width, lanes = len(self.write_data), len(self.write_lanes)
         for lane in range(lanes):
-            init = self._init[lane::lanes]
-            if self._depth == 1:
+            init = self.init[lane::lanes]
+            if self.depth == 1:
                 word = data_register(width, f"lane{lane}", init[0] if init else 0)
                 with m.If(self.write_lanes[lane]):
                     m.d.sync += word.eq(self.write_data)
                 m.d.comb += [words[lane].eq(word) for words in self.read_data]
                 continue
-            m.submodules[f"lane{lane}"] = bank = preloaded(width, self._depth, init, self._style)
+            m.submodules[f"lane{lane}"] = bank = preloaded(width, self.depth, init, self._style)
             write = bank.write_port()
             m.d.comb += [
                 write.en.eq(self.write_lanes[lane]),
@@ -108,6 +108,34 @@ class LaneStore(wiring.Component):
                 read = bank.read_port()
                 m.d.comb += [read.addr.eq(address), words[lane].eq(read.data)]
         return m
+
+
+def mirror_depth(lanes: int, depth: int) -> int:
+    """Each address of the store starts at a power of two in its mirror."""
+    return (depth - 1 << index_shape(lanes).width) + lanes
+
+
+def mirrored(
+    m: Module, store: LaneStore, name: str, *, lane: Value, write: Value, write_lane: Value
+) -> Value:
+    """The word in ``lane`` at the store's first read address, 2 clocks later.
+
+    It comes from a *mirror*, a copy of all the lanes in one memory. With many lanes that is
+    smaller and faster than a :class:`LanePicker`. ``write`` says that ``write_lane`` is written.
+    """
+    lanes = len(store.write_lanes)
+    init = [0] * mirror_depth(lanes, store.depth)
+    for at, word in enumerate(store.init):
+        init[at // lanes << len(lane) | at % lanes] = word
+    mirror = LaneStore(width=len(store.write_data), depth=len(init), init=init)
+    m.submodules[f"{name}_mirror"] = mirror
+    m.d.comb += [
+        mirror.read_address[0].eq(Cat(lane, store.read_address[0])),
+        mirror.write_address.eq(Cat(write_lane, store.write_address)),
+        mirror.write_lanes.eq(write),
+        mirror.write_data.eq(store.write_data),
+    ]
+    return delayed(m, mirror.read_data[0][0], 1, f"{name}_picked")
 
 
 class LanePicker(wiring.Component):

@@ -63,22 +63,18 @@ wire waiting = my_turn && has_result && !answer__valid;
 reg [LATENCY-1:0] waited = 0;
 always @(posedge clk) waited <= waiting && !rst ? {waited, 1'b1} : 0;
 
-// Whether `payload` is that beat of the picked query's answer.
-function is_mine(input [$bits(answer__payload)-1:0] payload, input [1:0] layer);
-  reg last;
-  reg [1:0] unknown, pixels;
-  reg [15:0] passes_given, count_given, slot_given;
-  reg [7:0] status, op;
-  {last, unknown, pixels, passes_given, count_given, slot_given, status, op} = payload;
-  is_mine = passes_given == passes && (!has_count || count_given == count);
+// Whether the offered beat is the due one of the picked query's answer.
+reg is_mine;
+always @* begin
+  is_mine = answer_passes == passes && (!has_count || answer_corrected == count);
   if (has_match) begin
-    is_mine &= status == (unsettled ? UNSETTLED : found ? RECALLED : NO_MATCH);
-    is_mine &= slot_given == (found && !unsettled && slot);
-    if (skipped) is_mine &= unknown == 0 && pixels == ({slot, 1'b0} ^ layer);
+    is_mine &= answer_status == (unsettled ? UNSETTLED : found ? RECALLED : NO_MATCH);
+    is_mine &= answer_slot == (found && !unsettled && slot);
+    if (skipped) is_mine &= answer_unknown == 0 && answer_image == ({slot, 1'b0} ^ beat);
   end
-  if (!skipped && has_image && layer == my_layer)
-    is_mine &= unknown == ~known && pixels == (value & known);
-endfunction
+  if (!skipped && has_image && beat == my_layer)
+    is_mine &= answer_unknown == ~known && answer_image == (value & known);
+end
 
 // The tags that have a result and are not yet read out, and all the tags that are not.
 wire [TAGS-1:0] finished = its_complete | its_is_next << its_upcoming | its_reading << its_oldest;
@@ -107,7 +103,7 @@ always @* begin
   end
   if (answer__valid && my_turn) begin
     in_order: assert (has_result);
-    own_answer: assert (is_mine(answer__payload, beat));
+    own_answer: assert (is_mine);
   end
   overtaken_then_answered: cover (my_turn && answered && was_overtaken && stalled);
   skipped_answer: cover (my_turn && answered && skipped && has_match && slot);
@@ -144,9 +140,11 @@ always @* if (LEMMAS) begin
     && (!its_has_beat || its_answer_layer == inner_layer)
   );
   lemma_no_gap: assert (its_has_beat || inner_layer == 0);
-  lemma_inner: assert (
-    !(its_has_beat && following && ahead == inner_is_next)
-    || has_result && is_mine(inner_payload, inner_layer)
+  if (its_has_beat && following && ahead == inner_is_next) lemma_fetched: assert (
+    has_result && fetched_outcome[OUTCOME-2:0] == {skipped, passes, unsettled}
+    && (!has_count || fetched_corrected == count)
+    && (!has_match || fetched_chain == {slot, found} && copied == ({slot, 1'b0} ^ inner_layer))
+    && (!has_image || inner_layer != my_layer || fetched_state == {known, value})
   );
   if (following && ahead >= leaving) begin
     lemma_place: assert (my_place == ahead - leaving && has_result == finished[my_tag]);

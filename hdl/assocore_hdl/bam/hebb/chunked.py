@@ -201,7 +201,7 @@ class ChunkedHebbEngine(Unit):
         occupied = delayed(m, store.occupied, counting, "counted_occupied")
         words = data.ArrayLayout(signed_up_to(spec.width), spec.lanes)(overlap_rows.write_data)
         m.d.comb += [
-            scanner.short_row.eq(scanner.chunk == last_chunk(geometry, current.source)),
+            scanner.ends_early.eq(scanner.chunk == last_chunk(geometry, current.source)),
             overlaps.state.eq(state),
             overlaps.opens.eq(delayed(m, scanner.opens_row, 1, "opens_row")),
             Cat(overlaps.images).eq(Cat(store.images)),

@@ -22,6 +22,20 @@ def _write_port(tag: Any, **fields: Any) -> wiring.Member:
     return In(data.StructLayout({"write": 1, "tag": tag, **fields}))
 
 
+def fetched_layout(spec: BamSpec) -> data.StructLayout:
+    """What the memories give for one beat of an answer."""
+    return data.StructLayout(
+        {
+            "layer": index_shape(len(spec.layers)),
+            "outcome": outcome_layout(spec),
+            "chain": match_layout(spec),
+            "corrected": range(spec.width + 1),
+            "state": state_layout(spec.width),
+            "firm_image": spec.width,
+        }
+    )
+
+
 class ReorderBuffer(wiring.Component):
     """Keeps the answers of queries that finish early, and gives them out in tag order.
     Latency: 5 clocks from a result to its first beat.
@@ -80,9 +94,9 @@ class ReorderBuffer(wiring.Component):
         m.submodules.credits = credits = Credits(tags)
         # A beat is read from the memories, and then registered. Both steps wait together.
         advance = named(m, ~self.answer.valid | self.answer.ready, "advance")
-        beat = Signal(self.answer.payload.shape(), name="beat")
+        fetched: Any = Signal(fetched_layout(self._spec), name="fetched")
         has_beat = Signal()
-        offered = data_register(beat.shape(), "offered")
+        offered = data_register(fetched.shape(), "offered")
         oldest = Signal.like(self.tag, name="oldest")
         layer = Signal(index_shape(layers))
         answer_layer = data_register(layer.shape(), "answer_layer")
@@ -90,14 +104,13 @@ class ReorderBuffer(wiring.Component):
         read_out = named(m, advance & reading & (layer == layers - 1), "read_out")
         with m.If(advance):
             m.d.sync += [has_beat.eq(reading), answer_layer.eq(layer)]
-            m.d.sync += [self.answer.valid.eq(has_beat), offered.eq(beat)]
+            m.d.sync += [self.answer.valid.eq(has_beat), offered.eq(fetched)]
             with m.If(read_out):
                 m.d.sync += [layer.eq(0), oldest.eq(oldest + 1)]
             with m.Elif(reading):
                 m.d.sync += layer.eq(layer + 1)
         self._look_ahead(m, reading, read_out)
         m.d.comb += [
-            self.answer.payload.eq(offered),
             credits.take.eq(self.take_tag),
             credits.give_back.eq(delayed(m, read_out, 1, "freeing", reset=True)),
             self.has_tag.eq(credits.available),
@@ -118,12 +131,6 @@ class ReorderBuffer(wiring.Component):
             ]
             return read.data
 
-        outcome = kept("outcomes", self.result, self.result.outcome)
-        state: Any = Signal(self.image.state.shape())
-        m.d.comb += state.eq(kept("reported_images", self.image, self.image.state, by_layer=True))
-        with m.If(outcome.skipped):
-            m.d.comb += [state.value.eq(self.chains.image), state.known.eq(-1)]
-
         # The slot addresses the firm chains, so it is needed a clock before the rest.
         matches: Any = ram(self.match.chain.shape(), tags)
         m.submodules.matches = matches
@@ -139,26 +146,41 @@ class ReorderBuffer(wiring.Component):
             self.chains.read.eq(advance),
             self.chains.slot.eq(read.data.slot),
             self.chains.layer.eq(layer),
-            self.chains.confirm.eq(
-                delayed(m, has_beat & outcome.exact & chain.found, 1, "confirm", reset=True)
-            ),
-            self.chains.confirmed.eq(delayed(m, chain.slot, 1, "confirmed")),
+            fetched.layer.eq(answer_layer),
+            fetched.chain.eq(chain),
+            fetched.outcome.eq(kept("outcomes", self.result, self.result.outcome)),
+            fetched.corrected.eq(kept("corrections", self.corrected, self.corrected.count)),
+            fetched.state.eq(kept("reported_images", self.image, self.image.state, by_layer=True)),
+            fetched.firm_image.eq(self.chains.image),
         ]
+        self._report(m, offered)
+        return m
+
+    def _report(self, m: Module, offered: Any) -> None:
+        """Make the beat after the register, since block RAM leaves no time for logic before it."""
+        outcome, chain = offered.outcome, offered.chain
+        state: Any = Signal(offered.state.shape())
+        m.d.comb += [
+            state.eq(offered.state),
+            self.chains.confirm.eq(self.answer.valid & outcome.exact & chain.found),
+            self.chains.confirmed.eq(chain.slot),
+        ]
+        with m.If(outcome.skipped):
+            m.d.comb += [state.value.eq(offered.firm_image), state.known.eq(-1)]
         drive_recollection(
             m,
             self._spec,
-            beat,
-            layer=answer_layer,
+            self.answer.payload,
+            layer=offered.layer,
             chunk=Const(0),
             state=state,
-            corrected=kept("corrections", self.corrected, self.corrected.count),
+            corrected=offered.corrected,
             unsettled=outcome.unsettled,
             found=chain.found,
             tied=Const(0),
             slot=chain.slot,
             passes=outcome.passes,
         )
-        return m
 
     def _look_ahead(self, m: Module, reading: Signal, read_out: Signal) -> None:
         """Drive ``reading``. The next tag's flag is looked up while an answer goes out."""

@@ -142,12 +142,13 @@ class PassSequencer(wiring.Component):
         settled = named(m, ~self.changed & ~ending.opening, "settled")
         link_ends = named(m, settled | out_of_passes, "link_ends")
         skips = named(m, is_firm & (settled | ~out_of_passes), "skips")
-        skipped = Mux(settled, 2 * (top - 1), 2 * (top - 1) + 1)
+        # Both sums are made before `changed` chooses, which would leave no time for an adder.
+        with_skipped = Mux(settled, ending.passes + (2 * top - 2), ending.passes + (2 * top - 1))
         outcome = self.outcome
         thread_free = Signal()
         m.d.comb += [
             outcome.unsettled.eq((ending.unsettled | ~settled) & ~skips),
-            outcome.passes.eq(ending.passes + Mux(skips, skipped, 0)),
+            outcome.passes.eq(Mux(skips, with_skipped, ending.passes)),
             outcome.skipped.eq(skips),
             outcome.exact.eq(may_be_exact & settled & ~self.held),
             thread_free.eq(1),

@@ -154,9 +154,9 @@ class PairedSums(Sums):
         m = Module()
         pairs = self._pairs(m)
         accumulates = _accumulates(self._offsets, self._rows)
-        tree_done = _tree_latency(len(self.overlaps))
-        first = delayed(m, self.sweep.first, tree_done, "first_row")
-        starts = self._starts(m, delayed(m, self.threshold_set, tree_done, "threshold_set"))
+        ahead = _tree_latency(len(self.overlaps)) - 1
+        first_next = delayed(m, self.sweep.first, ahead, "first_row_next")
+        starts = self._starts(m, delayed(m, self.threshold_set, ahead, "threshold_set"))
 
         carries = []
         for neuron, start in enumerate(starts):
@@ -169,8 +169,11 @@ class PairedSums(Sums):
             ]
             row_sum, owed = self._add_tree(m, terms, f"neuron{neuron}")
             if accumulates:
+                # A second register, started by its own set and reset inputs, saves a LUT a bit.
+                carried = data_register(self._margin, f"neuron{neuron}_carried")
                 margin = data_register(self._margin, f"neuron{neuron}_margin")
-                m.d.sync += margin.eq(_add(Mux(first, start, margin), row_sum, owed))
+                added = named(m, _add(carried, row_sum, owed), f"neuron{neuron}_added")
+                m.d.sync += [margin.eq(added), carried.eq(Mux(first_next, start, added))]
                 row_sum, owed = margin, Const(0, 1)
             m.d.comb += self.margins[neuron].eq(row_sum)
             carries.append(owed)

@@ -143,8 +143,8 @@ class NearestEngine(Unit):
                 store.chunk.eq(scanner.chunk),
             ]
 
-        # A chain's images come after its cue and its result have reached their queues.
-        m.d.comb += self.answer.valid.eq(is_match | has_image)
+        # A chain's images come after its cue has reached its queue.
+        m.d.comb += self.answer.valid.eq(results.output.valid & (result.finds | has_image))
         self._report(m, echo, result, image, beats)
         return m
 

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...geometry import Geometry
-from ...parts.chunks import ChunkCounter, last_chunk
+from ...parts.chunks import last_chunk
 from ...parts.logic import any_of, data_register, index_shape, named
 from ...parts.scanner import SWEEP, Scanner
 
@@ -61,22 +61,16 @@ class CueScanner(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         geometry, layers = self._geometry, len(self.cued)
-        m.submodules.rows = rows = Scanner(geometry.rows)
-        m.submodules.chunks = chunks = ChunkCounter(geometry.chunks)
-        past_first_layer = Signal()
-        has_more = Signal()
-        busy = named(m, rows.busy | ~self.opens_row, "busy")
+        m.submodules.rows = rows = Scanner(geometry.rows, geometry.chunks)
         if geometry.is_chunked:
-            m.d.comb += chunks.ends_early.eq(chunks.index == last_chunk(geometry, self.layer))
-        ends_layer = named(m, chunks.advance & (chunks.on_last | chunks.ends_early), "ends_layer")
+            m.d.comb += rows.ends_early.eq(rows.chunk == last_chunk(geometry, self.layer))
         m.d.comb += [
-            chunks.advance.eq((self.start | busy) & ~self.pause),
-            rows.start.eq(1),
-            rows.pause.eq(~ends_layer | has_more),
-            self.starting.eq(chunks.advance & ~busy),
+            rows.start.eq(self.start),
+            rows.pause.eq(self.pause),
+            self.starting.eq(rows.starting),
             self.row.eq(rows.row),
-            self.chunk.eq(chunks.index),
-            self.opens_row.eq(chunks.on_first & ~past_first_layer),
+            self.chunk.eq(rows.chunk),
+            self.opens_row.eq(rows.opens_row),
             self.sweep.eq(rows.sweep),
         ]
         if layers == 1:
@@ -86,15 +80,14 @@ class CueScanner(wiring.Component):
         # are worked out a step ahead, where they can be.
         left, several_left = data_register(layers, "layers_left"), data_register(1, "several_left")
         next_layer = data_register(self.layer.shape(), "next_layer")
-        with m.If(past_first_layer):
-            m.d.comb += [self.layer.eq(next_layer), has_more.eq(several_left)]
+        with m.If(rows.past_first_image):
+            m.d.comb += [self.layer.eq(next_layer), rows.goes_on.eq(several_left)]
         with m.Else():
             several = self.finds & _but_lowest(self.cued).any()
-            m.d.comb += [self.layer.eq(self.entry), has_more.eq(several)]
-        later = named(m, _but_lowest(Mux(past_first_layer, left, self.cued)), "later")
-        with m.If(ends_layer):
+            m.d.comb += [self.layer.eq(self.entry), rows.goes_on.eq(several)]
+        later = named(m, _but_lowest(Mux(rows.past_first_image, left, self.cued)), "later")
+        with m.If(rows.ends_image):
             m.d.sync += [
-                past_first_layer.eq(has_more),
                 left.eq(later),
                 next_layer.eq(_lowest(later)),
                 several_left.eq(_but_lowest(later).any()),

@@ -1,5 +1,7 @@
 """The ``assocore`` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -112,6 +114,7 @@ for _command in (
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and exit with its status."""
+    atexit.register(gc.freeze)  # a last search for garbage would only delay the exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a label may not fit the locale
     app(arguments, prog_name="assocore")

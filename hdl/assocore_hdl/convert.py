@@ -41,7 +41,8 @@ def convert(top: wiring.Component, name: str, progress: Progress = no_progress) 
     contents: list[MemoryData] = []
     comments: dict[str, str] = {}
     batches = list(_batches(_rtlil(top, name, contents, comments)))
-    gc.collect()  # the netlist, which is most of the memory in use, has cycles
+    if len(batches) > 1:
+        gc.collect()  # a large netlist, which is most of the memory in use, has cycles
     texts = []
     for done, batch in enumerate(batches):
         progress(_STAGE, done, len(batches))

@@ -35,6 +35,7 @@ def any_design(seed):
         (BamSpec(rule="nearest", layers=[200, 4], capacity=9000), BusSpec()),
         (BamSpec(rule="nearest", layers=[20], capacity=5), BusSpec()),
         (BamSpec(rule="nearest", layers=[20], capacity=5, chunk=8), BusSpec("uart")),
+        (BamSpec(rule="nearest", layers=[40, 3], capacity=50, lanes=17), BusSpec()),
         (ArtSpec(pixels=300, classes=2, vigilance=1), BusSpec()),
     ],
 )

@@ -63,6 +63,7 @@ ODD_SIZES = {
     "nearest, odd lanes, full": bam("nearest", [9, 2, 5], 11, 11, lanes=3, max_corrected=2),
     "nearest, 16 layers": bam("nearest", [3] * 16, 4, 2, lanes=4),
     "nearest, one layer": bam("nearest", [6], 5, 3, lanes=2),
+    "nearest, a wide store": bam("nearest", [9, 2], 20, 18, lanes=17),
     "art, 1 pixel, 1 class": art(1, 1, 0, vigilance=1),
     "art, one lane, full": art(8, 4, 4, bank=1),
     "art, odd lanes": art(13, 7, 3, bank=3, lanes=3, choice="255/254"),
@@ -158,10 +159,11 @@ def test_a_firm_chain_saves_clocks_and_does_so_again_once_it_is_learned(lanes):
         (bam("nearest", [9, 2, 5], 11, 4, lanes=3), [0, 2]),
         (bam("nearest", [3, 4], 2, 2, lanes=2), []),
         (bam("nearest", [6], 1, 1), [0]),
+        (bam("nearest", [4], 16, 3, lanes=16), [0]),
         (bam("nearest", [9, 3, 17], 3, 2, lanes=2, chunk=8), [1, 2]),
         (bam("nearest", [11], 3, 2, chunk=8), [0]),
     ],
-    ids=["three layers", "one row", "one layer", "chunks", "one layer in chunks"],
+    ids=["three layers", "one row", "one layer", "wide", "chunks", "one layer in chunks"],
 )
 def test_the_stated_clocks_of_find_are_the_simulated_ones(spec, cued):
     cues = [x if k in cued else Image.of("?" * x.pixels) for k, x in enumerate(spec.chains[0])]

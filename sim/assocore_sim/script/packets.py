@@ -13,7 +13,7 @@ from assocore_hdl.protocol.wire import Op, wire_format
 from .budget import REGISTER_BUSES, linger_clocks, word_clocks
 from .bursts import BAD_PACKETS, LONG_PACKET, Burst, LineFault, Transaction
 
-_MOST_CUTS = 48
+_MOST_CUTS, _MOST_NULLS = 48, 4
 
 
 class Packager:
@@ -175,5 +175,9 @@ class Packager:
             extra = 1 << longest.bit_length() if op == Op.CLEAR else rng.randint(1, 3)
             yield self._bad(data + self._clear * extra, 0, f"{name} in a frame that is too long")
         elif serial.word_bytes > 1:  # a word with no byte at all would be passed over
-            at = stride * rng.randrange(count) + rng.randrange(serial.command_beat_bytes(op))
-            yield self._bad(data + tail, at + 1, f"{name} with byte {at} null", 1 << at)
+            # The bytes that share a word with a beat's padding are told from it one by one.
+            size, start = serial.command_beat_bytes(op), stride * rng.randrange(count)
+            beside_padding = range(stride - serial.word_bytes, size)
+            places = rng.sample(beside_padding, min(len(beside_padding), self._cuts, _MOST_NULLS))
+            for at in sorted({start + place for place in (rng.randrange(size), *places)}):
+                yield self._bad(data + tail, at + 1, f"{name} with byte {at} null", 1 << at)

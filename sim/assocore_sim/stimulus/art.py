@@ -116,7 +116,7 @@ class ArtSource(CommandSource):
         prototype = self._prototype_in(index)
         for search in _SEARCHES:
             yield search(hidden(rng, prototype, 1))
-        yield Classify(Image(width, 0, 1 << width - 1))
+        yield from (Classify(Image(width, 0, 1 << pixel)) for pixel in self.lone_unknowns())
         yield from (Load(index, hidden(rng, self._all, 1)), Load(index, Image(width, 0)))
 
         terms = [(0, 1), (1, 0), (0, 0), (2, 1), (width + 1, width), (1, width + 1)]

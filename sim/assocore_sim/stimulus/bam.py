@@ -127,8 +127,8 @@ class BamSource(CommandSource):
             yield Recall(layer, chain[0])
         for layer, image in self.pick(list(enumerate(chain)), 4):
             yield Store(index, with_image(chain, layer, hidden(self.rng, image, 1)))
-        layer = self._any_layer()
-        for pixel in (0, chain[layer].pixels - 1):
+        layer = self.spec.widths.index(self.spec.width)
+        for pixel in self.lone_unknowns():
             yield Store(index, with_image(chain, layer, Image(chain[layer].pixels, 0, 1 << pixel)))
         if self.has(Op.FIND):
             yield from find_refusals(self, chain, index)

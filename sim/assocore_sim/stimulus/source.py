@@ -114,6 +114,10 @@ class CommandSource(ABC):
         between = sorted(self.rng.sample(range(1, len(options) - 1), most - 2))
         return [options[0], *(options[at] for at in between), options[-1]]
 
+    def lone_unknowns(self) -> list[int]:
+        """Pixels to leave unknown, one at a time, where a core must refuse any."""
+        return self.pick(range(self.spec.width), self.scaled(16))
+
     def any_index(self) -> int:
         """A slot or class, more often than not one that holds something."""
         occupied = self.contents.occupied()

@@ -3,6 +3,7 @@
 It reports in a file, one JSON object a line, so that the host has all up to a crash.
 """
 
+import gc
 import json
 import os
 import time
@@ -65,6 +66,7 @@ class _Recorder:
 @cocotb.test()
 async def play(dut: Any) -> None:
     job = json.loads(Path(JOB_FILE).read_bytes())
+    gc.freeze()  # searching all that is loaded for garbage would take a third of a short run
     with Path(TRACE_FILE).open("a", encoding="utf-8") as file:
         recorder = _Recorder(file)
         recorder.write(started=True)

@@ -67,7 +67,7 @@ ROWS = {
         for lanes in LANES
     },
     "nearest": Row("nearest, 1,024 chains, lanes 8", partial(workloads.nearest, 1024, 8)),
-    "find": Row("find, 1,024 codes, lanes 64", partial(workloads.codes, 1024, 64)),
+    "find": Row("find, 1,024 codes, lanes 128", partial(workloads.codes, 1024, 128)),
     "art": Row("ART, 16 classes, bank 0, lanes 16", partial(workloads.art, 16, 0, 16)),
     "ice40": Row(
         "ART, 32 classes, bank 1, lanes 1, UP5K", partial(workloads.art, 32, 1, 1), Target.ICE40
@@ -94,7 +94,7 @@ def measure(name: str, seeds: int) -> Figures:
     if misfit := next((each.misfit for each in placed if each.misfit), None):
         raise RuntimeError(f"{row.title} does not fit: {misfit}")
     area, mhz = placed[0], median(each.fmax_mhz or 0 for each in placed)
-    return Figures(area.luts, area.brams, area.dsps, mhz, clocks, seeds)
+    return Figures(area.luts, area.brams, area.dsps, mhz, clocks, len(placed))
 
 
 def estimated(name: str) -> Area:

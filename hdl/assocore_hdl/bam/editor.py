@@ -49,7 +49,7 @@ class ChainEditor(Unit):
         m.submodules.divider = divider = SlotDivider(slots=spec.capacity, lanes=spec.lanes)
         m.submodules.chunks = chunks = ChunkCounter(geometry.chunks)
         present = named(m, present_pixels(geometry, layer, chunks.index), "present")
-        lane_bit = named(m, one_hot(lane, spec.lanes), "lane_bit")
+        lane_bit = delayed(m, one_hot(lane, spec.lanes), 1, "lane_bit")
         on_top = named(m, layer == top, "on_top")
         # The command stays until it is taken, so its opcode can be decoded a clock ahead.
         reads, stores, forgets, clears, recalls = (
@@ -65,6 +65,7 @@ class ChainEditor(Unit):
             store.layer.eq(layer),
             store.row.eq(row),
             store.lane.eq(lane),
+            store.lane_bit.eq(lane_bit),
             answer.payload.op.eq(op),
             answer.payload.status.eq(status),
             answer.payload.last.eq(on_top & chunks.on_last | ~has_chain_answer),
@@ -126,15 +127,13 @@ class ChainEditor(Unit):
 
             with m.State("reach"):
                 m.d.comb += self.reach.image.eq(layer)
+                m.d.sync += store.write_image.eq(1)
                 m.next = "copy"
 
             with m.State("copy"):
                 ends_layer = chunks.index == last_chunk(geometry, layer)
-                m.d.comb += [
-                    store.write_image.eq(1),
-                    chunks.advance.eq(1),
-                    chunks.ends_early.eq(ends_layer),
-                ]
+                m.d.comb += [chunks.advance.eq(1), chunks.ends_early.eq(ends_layer)]
+                m.d.sync += store.write_image.eq(0)
                 with m.If(on_top & ends_layer):
                     m.next = "occupy"
                 with m.Else():

@@ -57,19 +57,20 @@ class Overlaps(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
 
-        def count(name: str, bits: Value, opens: Value) -> Value:
+        opened = delayed(m, self.opens, 1, "opened")
+
+        def count(name: str, bits: Value) -> Value:
             m.submodules[name] = popcount = Popcount(
                 self._width, levels=POPCOUNT_LEVELS, pixels=self._pixels
             )
-            m.d.comb += [popcount.bits.eq(bits), popcount.opens.eq(opens)]
+            m.d.comb += [
+                popcount.bits.eq(delayed(m, bits, 1, f"{name}_bits")),
+                popcount.opens.eq(opened),
+            ]
             return popcount.count
 
-        opened = delayed(m, self.opens, 1, "opened")
         for lane, (image, agreeing) in enumerate(zip(self.images, self.agreeing, strict=True)):
-            agree = delayed(
-                m, ~(self.state.value ^ image) & self.state.known, 1, f"lane{lane}_agree"
-            )
-            m.d.comb += agreeing.eq(count(f"lane{lane}", agree, opened))
-        known = count("known_pixels", self.state.known, self.opens)
-        m.d.comb += self.known.eq(delayed(m, known, 1, "known_count"))
+            agree = ~(self.state.value ^ image) & self.state.known
+            m.d.comb += agreeing.eq(count(f"lane{lane}", agree))
+        m.d.comb += self.known.eq(count("known_pixels", self.state.known))
         return m

@@ -11,7 +11,7 @@ from amaranth.utils import ceil_log2
 from assocore_golden.bam_spec import BamSpec, Chain, Rule
 
 from ..geometry import Geometry
-from ..parts.logic import delayed, index_shape, is_power_of_two, lookup, named, one_hot, times
+from ..parts.logic import delayed, index_shape, is_power_of_two, lookup, named, times
 from ..parts.store import LUT_RAM_DEPTH, LanePicker, LaneStore, mirrored
 
 #: Padding is worth a memory of its own once it would fill this many bits, or this share of a lane.
@@ -122,11 +122,15 @@ def watch_port(spec: BamSpec) -> wiring.Signature:
 
 
 def edit_port(spec: BamSpec) -> wiring.Signature:
-    """The editor's view: a read port, which it owns while ``active``, and writes at its address."""
+    """The editor's view: a read port, which it owns while ``active``, and writes at its address.
+
+    ``lane_bit`` is ``lane``, decoded, for a write of an image.
+    """
     return wiring.Signature(
         {
             **read_port(spec).members,
             "active": Out(1),
+            "lane_bit": Out(spec.lanes),
             "write_image": Out(1),
             "image": Out(Geometry.of(spec).chunk),
             "write_occupied": Out(1),
@@ -255,7 +259,7 @@ class ChainStore(wiring.Component):
             )
             return start + times(chunk, rows) if geometry.is_chunked else start
 
-        written = Mux(self._writes(band), one_hot(edit.lane, geometry.lanes), 0)
+        written = Mux(self._writes(band), edit.lane_bit, 0)
         m.d.comb += [
             *(port.eq(address(*at)) for port, at in zip(memory.read_address, readers, strict=True)),
             memory.write_address.eq(address(edit.layer, edit.row, edit.chunk)),

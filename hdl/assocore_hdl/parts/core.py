@@ -1,5 +1,6 @@
 """The frame that both cores share."""
 
+from functools import partial
 from typing import Any
 
 from amaranth import Module, Signal, Value
@@ -11,7 +12,8 @@ from assocore_golden.device import Spec
 from ..geometry import Geometry
 from ..protocol.wire import wire_format
 from .intake import Intake, Queries, facts_layout, reach_layout
-from .stage import Stage
+from .stage import SkidBuffer, Stage
+from .twins import beat_register
 
 
 class Core(wiring.Component):
@@ -81,7 +83,8 @@ class Core(wiring.Component):
             intake.reach.eq(engine.reach.as_value() | editor.reach.as_value()),
         ]
 
-        m.submodules.outlet = outlet = Stage(self.wire.answer_port, eager=True)
+        register = partial(SkidBuffer if engine.needs_skid else Stage, eager=True)
+        m.submodules.outlet = outlet = beat_register(register, self.wire.answer_port)
         from_engine, from_editor = engine.answer, editor.answer
         m.d.comb += outlet.input.payload.eq(from_editor.payload)
         given = dict.fromkeys(name for op in queries for name in self.wire.operations[op].gives)
@@ -104,6 +107,8 @@ class Unit(wiring.Component):
     fetches:
         The pixels of ``command`` are those that ``reach`` asked for a clock ago, as they always
         are with chunks. Otherwise they are those of its last beat.
+    needs_skid:
+        The ``ready`` of ``answer`` must come straight from a register.
 
     Members
     -------
@@ -130,8 +135,14 @@ class Unit(wiring.Component):
     idle: Signal
 
     def __init__(
-        self, spec: Spec, members: dict[str, wiring.Member], *, fetches: bool = False
+        self,
+        spec: Spec,
+        members: dict[str, wiring.Member],
+        *,
+        fetches: bool = False,
+        needs_skid: bool = False,
     ) -> None:
+        self.needs_skid = needs_skid
         self.fetches = fetches or Geometry.of(spec).is_chunked
         self._wire = wire = wire_format(spec)
         super().__init__(

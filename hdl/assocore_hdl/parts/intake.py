@@ -14,6 +14,7 @@ from .chunks import ChunkCounter, present_pixels
 from .logic import data_register, delayed, index_shape, named, one_hot
 from .stage import Stage
 from .store import ram
+from .twins import beat_register
 
 #: For each opcode that the engine takes: whether a header with those facts is in range.
 Queries: TypeAlias = Mapping[Op, Callable[[Any, Any], Value]]
@@ -111,8 +112,8 @@ class Intake(wiring.Component):
         m = Module()
         geometry, wire = self._geometry, self._wire
         fields = {"beat": wire.command_port, "facts": self.facts.shape()}
-        m.submodules.stage = stage = Stage(
-            data.StructLayout(fields | {"is_query": 1, "is_chain": 1})
+        m.submodules.stage = stage = beat_register(
+            Stage, wire.command_port, data.StructLayout(fields | {"is_query": 1, "is_chain": 1})
         )
         m.submodules.chunks = chunks = ChunkCounter(geometry.chunks)
         m.submodules.images = images = ChunkCounter(len(geometry.widths))

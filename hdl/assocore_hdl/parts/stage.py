@@ -14,7 +14,7 @@ class Stage(wiring.Component):
 
     Latency: 1 clock.
 
-    It takes nothing during reset, and its payload changes only to one that it takes, so the
+    It takes nothing during reset, and its payload changes only to a valid one, so the
     input may be undefined while it is not valid. An ``eager`` one instead loads whenever it has
     room, which is less logic ahead of a wide register's enable.
     """
@@ -38,7 +38,7 @@ class Stage(wiring.Component):
         m.d.comb += [self.input.ready.eq(running & has_room), self.output.payload.eq(held)]
         with m.If(self.input.ready):
             m.d.sync += self.output.valid.eq(self.input.valid)
-        with m.If(has_room if self._eager else self.input.valid & self.input.ready):
+        with m.If(has_room if self._eager else has_room & self.input.valid):
             m.d.sync += held.eq(self.input.payload)
         return m
 

@@ -61,7 +61,7 @@ end
 wire my_turn = following && ahead == 0;
 wire waiting = my_turn && has_result && !answer__valid;
 reg [LATENCY-1:0] waited = 0;
-always @(posedge clk) waited <= waiting && !rst ? {waited, 1'b1} : 0;
+always @(posedge clk) waited <= waiting && answer__ready && !rst ? {waited, 1'b1} : 0;
 
 // Whether the offered beat is the due one of the picked query's answer.
 reg is_mine;

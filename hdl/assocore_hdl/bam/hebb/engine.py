@@ -12,7 +12,6 @@ from ...parts.core import Unit
 from ...parts.logic import data_register, delayed, named, pixel_mask, state_layout
 from ...parts.popcount import Popcount
 from ...parts.scanner import Scanner
-from ...parts.stage import SkidBuffer
 from ...parts.store import LaneStore
 from ..overlaps import POPCOUNT_LEVELS
 from ..store import read_port, target_port, watch_port
@@ -43,12 +42,14 @@ class HebbEngine(Unit):
         self._spec = spec
         self._schedule = Schedule.of(spec)
         ports = {"source": Out(read_port(spec)), "target": Out(target_port(spec))}
-        super().__init__(spec, ports | {"writes": In(watch_port(spec))})
+        # With several threads `ready` has far to go, to the block RAM of so many tags.
+        members = ports | {"writes": In(watch_port(spec))}
+        super().__init__(spec, members, needs_skid=self._schedule.threads > 1)
 
     @staticmethod
     def overhead(spec: BamSpec) -> int:
         """Clocks from a request to the first answer beat when idle, less those of the passes."""
-        return _result_delay(spec) + ReorderBuffer.LATENCY + (Schedule.of(spec).threads > 1)
+        return _result_delay(spec) + ReorderBuffer.LATENCY
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -68,12 +69,7 @@ class HebbEngine(Unit):
         m.submodules.firm = firm = FirmChains(spec)
         wiring.connect(m, wiring.flipped(self.writes), firm.writes)
         wiring.connect(m, reorder.chains, firm.answers)
-        answer = reorder.answer
-        if threads > 1:  # `ready` would have too far to go, to the block RAM of so many tags
-            m.submodules.skid = skid = SkidBuffer(answer.payload.shape(), eager=True)
-            wiring.connect(m, answer, skid.input)
-            answer = skid.output
-        wiring.connect(m, answer, wiring.flipped(self.answer))
+        wiring.connect(m, reorder.answer, wiring.flipped(self.answer))
 
         resting = Signal()
         phases = PhaseCounter(m, schedule.interval, resting=resting)
@@ -103,7 +99,7 @@ class HebbEngine(Unit):
             sequencer.tag.eq(reorder.tag),
             reorder.take_tag.eq(self.taken),
             resting.eq(~Cat(*valid.stages.values()).any() & ~sequencer.admitting),
-            self.idle.eq(reorder.idle & ~answer.valid),
+            self.idle.eq(reorder.idle),
         ]
         m.d.sync += self.taken.eq(sequencer.admitting)
 

@@ -53,6 +53,7 @@ class ReorderBuffer(wiring.Component):
     chains: Out(chain_port(spec))
         Gives the images of a recall that skipped passes, and hears of chains shown to be firm.
     answer: Out(stream)
+        Beats move up only while ``ready`` is high, so its taker must be ready when it is empty.
     """
 
     LATENCY = 5
@@ -93,7 +94,7 @@ class ReorderBuffer(wiring.Component):
         tags, layers = self._tags, len(self._spec.layers)
         m.submodules.credits = credits = Credits(tags)
         # A beat is read from the memories, and then registered. Both steps wait together.
-        advance = named(m, ~self.answer.valid | self.answer.ready, "advance")
+        advance = self.answer.ready
         fetched: Any = Signal(fetched_layout(self._spec), name="fetched")
         has_beat = Signal()
         offered = data_register(fetched.shape(), "offered")

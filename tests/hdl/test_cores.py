@@ -59,6 +59,7 @@ ODD_SIZES = {
     ),
     "hebb, one row with thresholds, empty": bam("hebb", [3, 4], 2, 0, lanes=2, thresholds=[1, -1]),
     "hebb, two lanes, one thread": bam("hebb", [4, 3], 55, 3, lanes=2),
+    "hebb, twin registers": bam("hebb", [48, 5], 2, 2, lanes=2),
     "nearest, 1 pixel, 1 slot": bam("nearest", [1, 1], 1, 0),
     "nearest, odd lanes, full": bam("nearest", [9, 2, 5], 11, 11, lanes=3, max_corrected=2),
     "nearest, 16 layers": bam("nearest", [3] * 16, 4, 2, lanes=4),

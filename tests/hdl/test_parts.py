@@ -3,10 +3,13 @@ from fractions import Fraction
 from itertools import pairwise
 
 import pytest
+from amaranth import Module
 
 from assocore_hdl.art.ranks import FREE, ranks_for
 from assocore_hdl.parts.popcount import Popcount
 from assocore_hdl.parts.slot_divider import SlotDivider
+from assocore_hdl.parts.stage import SkidBuffer, Stage
+from assocore_hdl.parts.twins import Twins
 from gateware import simulate
 
 
@@ -42,6 +45,28 @@ def test_the_slot_divider_divides(slots, lanes):
 
     simulate(divider, bench)
     assert seen == [(1, *divmod(slot, lanes)) for slot in range(slots)]
+
+
+@pytest.mark.parametrize("part", [Stage, SkidBuffer])
+def test_twins_act_as_one_register(part):
+    rng, m, seen = random.Random(1), Module(), {}
+    m.submodules.one, m.submodules.twins = both = part(9), Twins(part, 9, slice(2, 6))
+
+    async def bench(ctx):
+        for _ in range(200):
+            valid, ready, payload = rng.getrandbits(1), rng.getrandbits(1), rng.getrandbits(9)
+            for each in both:
+                ctx.set(each.input.valid, valid)
+                ctx.set(each.input.payload, payload)
+                ctx.set(each.output.ready, ready)
+                outputs = each.input.ready, each.output.valid, each.output.payload
+                seen.setdefault(each, []).append(tuple(map(ctx.get, outputs)))
+            await ctx.tick()
+
+    simulate(m, bench)
+    one, twins = seen.values()
+    assert twins == one
+    assert len(set(one)) > 50
 
 
 @pytest.mark.parametrize("pixels", [1, 2, 3, 35, 64, 100, 256])

@@ -84,6 +84,7 @@ class ClassEditor(Unit):
             search.keep.eq(Mux(eroding, store.pixels.prototype, -1)),
             store.chunk.eq(chunks.index),
             self.reach.chunk.eq(chunks.index),
+            store.write_group.eq(asks.clear),
             store.prototype.eq(search.image),
             store.pattern.value.eq(command.image),
             store.pattern.unknown.eq(command.unknown),
@@ -239,7 +240,7 @@ class ClassEditor(Unit):
                 m.next = "answer"
 
             with m.State("clear"):
-                m.d.comb += [store.write_weight.eq(1), store.write_group.eq(1)]
+                m.d.comb += store.write_weight.eq(1)
                 with m.If(group == self._scoring.groups - 1):
                     m.next = "answer"
                 with m.Else():
@@ -316,6 +317,9 @@ class ClassEditor(Unit):
         names = {op.name.lower(): op for op in self._wire.operations}
         asks = data_register(data.StructLayout(dict.fromkeys(names, 1)), "asks")
         m.d.sync += [asks[name].eq(self.command.op == op) for name, op in names.items()]
+        if not self._spec.bank:
+            # It is always refused, and a constant takes it off the path to the store's strobes.
+            m.d.sync += asks.set_detector.eq(0)
         return asks
 
     def _checks(self, m: Module) -> Any:

@@ -102,22 +102,24 @@ def core(spec: Spec, bus: BusSpec) -> Dut:
     }
     wires = [joined("answer", {f"ans_{name}": each.width for name, each in wire.answer_port})]
     stored = registers(text, r"dut__core__store__\w+", r"lane\d+")
+    # These probes have no ``init``, so the proofs hold for any first contents of the store.
+    wires += probes(stored)
     if isinstance(spec, ArtSpec):
         constants["PIXELS"] = spec.width
         for term in ("numerator", "denominator"):
-            register = registers(text, "dut__core__vigilance", f"edit__{term}")
-            wires.append(joined(term, register))
-            stored |= register
+            wires += _as_designed(term, text, "dut__core__vigilance", f"edit__{term}")
+            stored[term] = spec.width.bit_length()
     if isinstance(spec, ArtSpec) and not wire.geometry.is_chunked:
-        table = registers(text, "dut__core__vigilance__table", "lane0")
-        entries = re.findall(r"lane0\[\d+\] = (.*);", _module(text, "dut__core__vigilance__table"))
-        wires += [
-            f"(* init = {entry} *) {probe}"
-            for entry, probe in zip(entries, probes(table), strict=True)
-        ]
-        wires.append(joined("needed", table))
-    # These probes have no ``init``, so the proofs hold for any first contents of the store.
-    return Dut(text, constants, [*probes(stored), *wires, joined("store", stored)])
+        wires += _as_designed("needed", text, "dut__core__vigilance__table", "lane0")
+    return Dut(text, constants, [*wires, joined("store", stored)])
+
+
+def _as_designed(name: str, text: str, module: str, register: str) -> list[str]:
+    """The wire ``name`` reads a register or a memory, which keeps its first value."""
+    paths = registers(text, module, register)
+    firsts = re.findall(rf" {register}(?:\[\d+\])? = (\d+'h\w+);", _module(text, module))
+    starts = zip(firsts, probes(paths), strict=True)
+    return [*(f"(* init = {first} *) {probe}" for first, probe in starts), joined(name, paths)]
 
 
 def popcount(width: int, levels: int) -> Dut:

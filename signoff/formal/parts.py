@@ -1,4 +1,4 @@
-"""The logic that overlaps recalls, skips passes and takes retries, small enough to prove."""
+"""Designs whose proofs read their inner registers: parts small enough to prove, and two cores."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,6 +13,7 @@ from assocore_hdl.bam.hebb.phases import PhaseCounter
 from assocore_hdl.bam.hebb.reorder import ReorderBuffer, fetched_layout
 from assocore_hdl.bam.hebb.sequencer import PassSequencer
 from assocore_hdl.bus.uart import Framer
+from assocore_hdl.parts.scanner import SWEEP
 from assocore_hdl.protocol.frames import ESCAPE, ESCAPE_BIT, FLAG, OVERHEAD, RESIDUE
 from assocore_hdl.protocol.serial import SerialFormat
 
@@ -35,6 +36,15 @@ def _inside(**widths: int) -> list[str]:
         line
         for name, width in widths.items()
         for line in _watched(f"its_{name}", {f"\\dut.{name} ": width})
+    ]
+
+
+def _found(verilog: str, **wires: tuple[str, str]) -> list[str]:
+    """A wire of each name, for the registers that match a pattern of modules and one of names."""
+    return [
+        line
+        for name, (modules, names) in wires.items()
+        for line in _watched(name, registers(verilog, modules, names))
     ]
 
 
@@ -131,35 +141,35 @@ def firm() -> Dut:
         joined("images", registers(whole.verilog, "dut__core__store__images", "lane0")),
         *_watched("copies", registers(whole.verilog, chains, "copy"), init=None),
         *_watched("flags", registers(whole.verilog, chains, "flags"), init=None),
+        *_found(
+            whole.verilog,
+            row_flags=(chains, "firm|row_flags"),
+            admitted=(engine, "taken"),
+            in_barrel=(f"{engine}__sequencer", "starting_valid"),
+            tags_out=(f"{engine}__reorder__credits", "out"),
+            answering=(f"{engine}__reorder", "answer__valid"),
+        ),
     ]
-    for name, modules, pattern in (
-        ("row_flags", chains, "firm|row_flags"),
-        ("admitted", engine, "taken"),
-        ("in_barrel", f"{engine}__sequencer", "starting_valid"),
-        ("tags_out", f"{engine}__reorder__credits", "out"),
-        ("confirming", f"{engine}__reorder", "answer__valid"),
-    ):
-        wires += _watched(name, registers(whole.verilog, modules, pattern))
     return replace(whole, wires=wires)
 
 
 def counted_queries(spec: Spec) -> Dut:
     """A whole ``nearest`` core, with a lemma that PDR does not find: each credit is one query."""
     whole, engine = core(spec, BusSpec(Bus.NATIVE)), "dut__core__nearest"
-    wires = list(whole.wires)
-    for name, modules, pattern in (
-        ("credits_out", f"{engine}__credits", "out"),
-        ("scanning", f"{engine}__scanner__rows", r"past_first_\w+"),
-        ("sweeps", f"{engine}|{engine}__ranking", r"\w*sweep\w*"),
-        ("chosen", f"{engine}__ranking__argmin", "done"),
-        ("queued", f"{engine}__results__fifo", "inner_level"),
-        ("offered", f"{engine}__results__fifo", "r_rdy"),
-    ):
-        wires += _watched(name, registers(whole.verilog, modules, pattern))
-    ranked = "$countones(sweeps & {$bits(sweeps) / 3{3'b100}})"
-    queries = f"(scanning != 0) + {ranked} + chosen + queued + offered"
-    wires.append(f"always @* if (LEMMAS) lemma_credits: assert (credits_out == {queries});")
-    return replace(whole, wires=wires)
+    wires = _found(
+        whole.verilog,
+        credits_out=(f"{engine}__credits", "out"),
+        scanning=(f"{engine}__scanner__rows", r"past_first_\w+"),
+        sweeps=(f"{engine}|{engine}__ranking", r"\w*sweep\w*"),
+        chosen=(f"{engine}__ranking__argmin", "done"),
+        queued=(f"{engine}__results__fifo", "inner_level"),
+        offered=(f"{engine}__results__fifo", "r_rdy"),
+    )
+    last = f"{SWEEP.size}'d{1 << SWEEP['last'].offset}"
+    last_rows = f"$countones(sweeps & {{$bits(sweeps) / {SWEEP.size}{{{last}}}}})"
+    queries = f"(scanning != 0) + {last_rows} + chosen + queued + offered"
+    lemma = f"always @* if (LEMMAS) lemma_credits: assert (credits_out == {queries});"
+    return replace(whole, wires=[*whole.wires, *wires, lemma])
 
 
 def framer() -> Dut:

@@ -106,7 +106,8 @@ def test_a_property_of_an_undriven_wire_is_refused():
 
 
 @pytest.mark.parametrize(
-    "name", ["argmax/3x3x2", "native/nearest", "reorder/2-tags", "sequencer/2x1x4x2"]
+    "name",
+    ["argmax/3x3x2", "native/nearest", "vigilance/art", "reorder/2-tags", "sequencer/2x1x4x2"],
 )
 def test_a_proof_holds_reaches_its_covers_and_catches_its_fault(name):
     outcome = check(BY_NAME[name])

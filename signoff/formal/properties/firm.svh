@@ -32,7 +32,7 @@ always @* begin
   copy_is_the_store: assert (copy_agrees);
   if (changed) begin
     write_clears_flags: assert (flags == 0);
-    no_recall_in_a_write: assert (!(admitted || in_barrel || tags_out || confirming));
+    no_recall_in_a_write: assert (!(admitted || in_barrel || tags_out || answering));
   end
   // The matcher reads the flags through a register.
   if (unconfirmed) flags_stay_clear: assert (flags == 0 && row_flags == 0);

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 
@@ -25,6 +25,9 @@ _NO_PIXEL = re.compile(
     re.IGNORECASE,
 )
 _MISSING = re.compile(r"[-+]?(nan|inf)|#?n/?a|<na>|null|none", re.IGNORECASE)
+_TOTAL_LABELS = ("total", "totals", "sum")
+#: A sheet may be saved with few decimals, so its totals can be out by this share of the largest.
+_ROUNDING = 0.01
 
 
 @dataclass(frozen=True)
@@ -264,19 +267,25 @@ def check_unlabelled(layout: Layout, rows: list[Row], later: Iterable[Row]) -> N
         )
 
 
-def is_total(last: Row, above: Iterable[Row], layout: Layout) -> bool:
+def is_total(last: Row, above: Callable[[], Iterable[Row]], layout: Layout) -> bool:
     """Whether ``last`` adds up three or more rows of grey values, as a spreadsheet's total does."""
 
-    def values(row: Row) -> NDArray[np.float64]:
-        return np.nan_to_num(_numbers(row.cells[at] for at in layout.pixels))
+    def values(rows: Iterable[Row], columns: list[int]) -> NDArray[np.float64]:
+        cells = (row.cells[at] for row in rows for at in columns)
+        return np.nan_to_num(_numbers(cells)).reshape(-1, len(columns))
 
-    total = values(last)
-    left, slack, greatest, count = total, 1e-6 * abs(total), 0.0, 0
-    for each in map(values, above):
-        left, greatest, count = left - each, max(greatest, each.max()), count + 1
-        if (left < -slack).any():  # an image shows itself within a few rows
-            return False
-    return count > 2 and total.max() > greatest and bool((left <= slack).all())
+    [total] = values([last], layout.pixels)
+    largest = int(abs(total).argmax())
+    slack = _ROUNDING * abs(total[largest])
+    # One column tells most images from a total, at little cost.
+    if abs(values(above(), [layout.pixels[largest]]).sum() - total[largest]) > slack:
+        return False
+    rows = values(above(), layout.pixels)
+    if len(rows) < 3 or (abs(rows.sum(axis=0) - total) > slack).any():
+        return False
+    # Images that share no pixel add up to one that could be real.
+    is_named = layout.label is not None and last.cells[layout.label].casefold() in _TOTAL_LABELS
+    return is_named or bool(abs(total[largest]) > abs(rows).max())
 
 
 def _numbers(cells: Iterable[str]) -> NDArray[np.float64]:

@@ -93,8 +93,12 @@ def read_table(lines: list[str], name: str, grid: Grid, how: Reading) -> Iterato
                 f"line {empty_rows[0]}: could be an empty row, or an image with every pixel "
                 f"unknown, as line {empty_cell} has empty cells; delete the row, or fill it with ?"
             )
-    above = (row for row in rows_of(lines) if first[0].line <= row.line < last.line)
-    if how.threshold is not None and is_total(last, filter(_is_image, above), layout):
+
+    def above() -> Iterator[Row]:
+        images = filter(_is_image, rows_of(lines))
+        return (row for row in images if first[0].line <= row.line < last.line)
+
+    if how.threshold is not None and is_total(last, above, layout):
         raise ValueError(
             f"line {last.line}: is the sum of the rows above; delete it if it is a total, "
             "or move it up if it is an image"

@@ -202,6 +202,20 @@ def test_a_row_of_totals_is_not_taken_for_a_grey_image(label):
 
 
 @pytest.mark.parametrize(
+    "rows",
+    [
+        "a,16,-2,3\nb,1,12,9\nc,16,16,-4\nd,33,26,8",
+        "a,-16,-2,3\nb,-1,-12,9\nc,-16,-16,-4\nd,-33,-30,8",
+        "a,0.33,9,1\nb,0.94,0.5,1\nc,0.61,2,1\nd,1.89,11.5,3",
+        "a,16,0,0\nb,0,12,0\nc,0,0,9\nTotal,16,12,9",
+    ],
+)
+def test_a_total_of_signed_rounded_or_disjoint_rows_is_refused_too(rows):
+    with pytest.raises(InputError, match="line 5: is the sum of the rows above"):
+        read(f"label,p0,p1,p2\n{rows}\n", 3, threshold=8)
+
+
+@pytest.mark.parametrize(
     ("content", "last"),
     [
         (f"{GREY}Total,32.1,28,13\n", "111"),

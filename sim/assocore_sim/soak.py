@@ -15,6 +15,7 @@ Kind: TypeAlias = Literal["bam", "art"]
 
 #: A job spends some seconds on compiling, so it should have about this many commands.
 JOB_COMMANDS = 50_000
+_WIDE_EVERY = 4
 _RANDOM_SPECS = {"bam": random_memory, "art": random_classifier}
 
 
@@ -24,17 +25,21 @@ class SoakJob(NamedTuple):
     kind: Kind
     seed: int
     commands: int
+    wide: bool = False
 
     @property
     def spec(self) -> Spec:
-        return _RANDOM_SPECS[self.kind](Random(f"{self.kind} {self.seed}"))
+        return _RANDOM_SPECS[self.kind](Random(f"{self.kind} {self.seed}"), wide=self.wide)
 
 
 def soak_jobs(kind: Kind, commands: int, seed: int) -> list[SoakJob]:
     """Jobs that send at least ``commands`` random commands in all."""
     jobs = -(-commands // JOB_COMMANDS)
     rng = Random(seed)
-    return [SoakJob(kind, rng.getrandbits(31), -(-commands // jobs)) for _ in range(jobs)]
+    return [
+        SoakJob(kind, rng.getrandbits(31), -(-commands // jobs), wide=count % _WIDE_EVERY == 0)
+        for count in range(1, jobs + 1)
+    ]
 
 
 def soak(job: SoakJob) -> Report:

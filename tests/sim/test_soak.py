@@ -7,6 +7,8 @@ import pytest
 
 from assocore import ArtSpec, BamSpec, Clear, model_of, to_verilog
 from assocore.cli import main
+from assocore_hdl.art import store as art_store
+from assocore_hdl.bam import store as bam_store
 from assocore_sim.players import batch_player, cocotb_player
 from assocore_sim.soak import soak_jobs
 from assocore_sim.stimulus.random_specs import random_classifier, random_memory
@@ -50,6 +52,16 @@ def test_the_line_that_a_failure_prints_repeats_it(capsys, monkeypatch, tmp_path
     assert exit_.value.code == 1
     assert (again["commands"], again["mismatches"]) == (record["commands"], record["mismatches"])
     assert json.dumps(mismatch) in json.dumps(again)
+
+
+def test_a_whole_soak_reaches_the_twins_and_both_mirrors():
+    memories, classifiers = (
+        [job.spec for job in soak_jobs(kind, 10**6, 1)] for kind in ("bam", "art")
+    )
+    assert any(map(bam_store.has_mirror, memories))
+    assert any(map(art_store.has_mirror, classifiers))
+    whole = [each for each in memories + classifiers if not each.chunk]
+    assert {each.engine for each in whole if each.width >= 48} == {"hebb", "nearest", "art"}
 
 
 def test_random_designs_are_valid_and_varied():

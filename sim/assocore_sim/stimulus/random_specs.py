@@ -9,18 +9,21 @@ from .pixels import hidden, random_image
 
 _MOST_PIXELS = 40
 _MOST_PLACES = 40
+_MOST_LANES = 9
+#: A wide design has more pixels and lanes than these, for twin registers and mirrors.
+_WIDE_PIXELS, _WIDE_LANES = 47, 15
 
 
-def random_memory(rng: Random) -> BamSpec:
-    capacity, rule = _up_to(rng, _MOST_PLACES), rng.choice(list(Rule))
+def random_memory(rng: Random, *, wide: bool = False) -> BamSpec:
+    capacity, rule = _places(rng, wide), rng.choice(list(Rule))
     is_hebb = rule is Rule.HEBB
-    widths = [_up_to(rng, _MOST_PIXELS) for _ in range(is_hebb + _up_to(rng, 6 - is_hebb))]
+    widths = [_pixels(rng, wide) for _ in range(is_hebb + _up_to(rng, 6 - is_hebb))]
     thresholds = [[rng.randint(-3, 3) for _ in range(width)] for width in widths]
     return BamSpec(
         rule=rule,
         layers=widths,
         capacity=capacity,
-        lanes=_up_to(rng, min(capacity, 9)),
+        lanes=_lanes(rng, capacity, wide),
         chains=[
             [random_image(rng, width) for width in widths] if rng.random() < 0.6 else None
             for _ in range(capacity)
@@ -28,12 +31,12 @@ def random_memory(rng: Random) -> BamSpec:
         max_corrected=rng.choice((None, rng.randrange(max(widths)))),
         max_passes=rng.choice((2, 3, 6, 255)) if is_hebb else None,
         thresholds=rng.choice((None, thresholds)) if is_hebb else None,
-        chunk=_any_chunk(rng, max(widths)),
+        chunk=None if wide else _any_chunk(rng, max(widths)),
     )
 
 
-def random_classifier(rng: Random) -> ArtSpec:
-    width, classes, bank = _up_to(rng, _MOST_PIXELS), _up_to(rng, _MOST_PLACES), rng.randrange(4)
+def random_classifier(rng: Random, *, wide: bool = False) -> ArtSpec:
+    width, classes, bank = _pixels(rng, wide), _places(rng, wide), rng.randrange(4)
 
     def detector() -> Detector:
         pattern = hidden(rng, random_image(rng, width), rng.randrange(width))
@@ -46,7 +49,7 @@ def random_classifier(rng: Random) -> ArtSpec:
     return ArtSpec(
         pixels=width,
         classes=classes,
-        lanes=_up_to(rng, min(classes, 9)),
+        lanes=_lanes(rng, classes, wide),
         bank=bank,
         vigilance=Fraction(rng.randint(1, 20), 20),
         choice=rng.choice((2, 2, 255, Fraction(3, 2), Fraction(255, 254))),
@@ -54,8 +57,20 @@ def random_classifier(rng: Random) -> ArtSpec:
         detectors=[
             [detector() for _ in range(rng.randint(0, bank) if each else 0)] for each in prototypes
         ],
-        chunk=_any_chunk(rng, width),
+        chunk=None if wide else _any_chunk(rng, width),
     )
+
+
+def _pixels(rng: Random, wide: bool) -> int:
+    return _WIDE_PIXELS * wide + _up_to(rng, _MOST_PIXELS)
+
+
+def _places(rng: Random, wide: bool) -> int:
+    return _WIDE_LANES + _up_to(rng, _MOST_LANES) if wide else _up_to(rng, _MOST_PLACES)
+
+
+def _lanes(rng: Random, places: int, wide: bool) -> int:
+    return _WIDE_LANES * wide + _up_to(rng, min(places - _WIDE_LANES * wide, _MOST_LANES))
 
 
 def _any_chunk(rng: Random, width: int) -> int | None:

@@ -72,6 +72,10 @@ def test_the_stated_latency_is_the_simulated_one(spec, bus, width):
 @pytest.mark.parametrize("bus", ["native", "axi-stream"])
 def test_a_firm_chain_comes_back_in_the_stated_clocks_and_within_the_bound(bus):
     text = page(BamSpec(rule="hebb", layers=[3, 2, 2], chains=[["101", "10", "01"]]), bus)
+    _, usual, worst, least = table(text, "latencies")[0]
+    assert (
+        f"usually {least} to {usual} clocks for <code>RECALL</code>, and at worst {worst}" in text
+    )
     _, bound, _, firm = table(text, "latencies")[-1]
     assert int(re.search(r'id="traced">(\d+)', text)[1]) == int(firm) < int(bound)
     assert "knows 1 firm chain, among them that of the worked example" in text

@@ -14,7 +14,7 @@ from .designs import DESIGNS
 REQUIRED = 0.98
 #: No stimulus was written for this seed's survivors. If you write some, move to a fresh seed.
 _SEED = 10
-_COUNT, _SECONDS = 50 * len(DESIGNS), 10
+_EACH, _SECONDS = 50, 10
 
 
 def _rows(findings: Sequence[Finding], seed: int) -> Iterator[tuple[object, ...]]:
@@ -64,15 +64,16 @@ def main() -> None:
         "designs", nargs="*", type=_design, help=f"any of {', '.join(DESIGNS)}; by default all"
     )
     parser.add_argument("--seed", type=_positive, default=_SEED, help="chooses the faults")
-    parser.add_argument("--count", type=_positive, default=_COUNT, help="faults, over all designs")
+    parser.add_argument(
+        "--count", type=_positive, help=f"faults, shared among the designs; by default {_EACH} each"
+    )
     parser.add_argument("--seconds", type=_positive, default=_SECONDS, help="for each method")
     options = parser.parse_args()
     chosen = {name: DESIGNS[name] for name in options.designs or DESIGNS}
-    # A design gets the same faults alone as in a whole run.
-    each = -(-options.count // len(DESIGNS))
+    each = -(-options.count // len(chosen)) if options.count else _EACH
     with showing_progress() as progress:
         findings = run(chosen, options.seed, each, options.seconds, progress)
-    if (options.count, options.seconds) == (_COUNT, _SECONDS):
+    if (each, options.seconds) == (_EACH, _SECONDS):
         update_table("signoff.md", "mutation", _rows(findings, options.seed))
     sys.exit(not report(findings))
 

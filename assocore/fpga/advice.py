@@ -48,23 +48,23 @@ def check_usable(design: Design, board: BoardName, routed: Implementation, seed:
         f"misses timing on {board}: it reaches {fmax:.2f} MHz, which is {mhz - fmax:.2f} MHz "
         f"({1 - fmax / mhz:.1%}) short of the board's {mhz:g} MHz"
     )
-    fixes = [f"place it differently, with --seed {seed + 1}", *_smaller(design, board, luts)]
+    fixes = [f"place it differently, with --seed {seed + 1}", *_smaller_core(design, board, luts)]
     _refuse(design, problem, fixes)
 
 
 def check_fits(design: Design, board: BoardName, fits: bool) -> None:
     """Raise :class:`CheckError`, with the remedies, unless ``fit`` found settings."""
     if not fits:
-        fixes = _shrunk(design, board, WIRINGS[board].part.usable_luts)
-        _refuse(design, f"no chunk and lanes fit {board}", [*fixes, *_larger(design, board)])
+        fixes = _smaller_design(design, board, WIRINGS[board].part.usable_luts)
+        _refuse(design, f"no chunk and lanes fit {board}", [*fixes, *_larger_board(design, board)])
 
 
 def remedies(design: Design, board: BoardName, luts: int) -> list[str]:
     """Changes that each suffice to get within ``luts``, the harmless one first."""
-    return [*_smaller(design, board, luts), *_larger(design, board)]
+    return [*_smaller_core(design, board, luts), *_larger_board(design, board)]
 
 
-def _larger(design: Design, board: BoardName) -> list[str]:
+def _larger_board(design: Design, board: BoardName) -> list[str]:
     for larger in list(WIRINGS)[list(WIRINGS).index(board) + 1 :]:
         part = WIRINGS[larger].part
         if part.luts <= WIRINGS[board].part.luts:  # the 25F is the same die as the 12F
@@ -74,13 +74,13 @@ def _larger(design: Design, board: BoardName) -> list[str]:
     return []
 
 
-def _smaller(design: Design, board: BoardName, luts: int) -> list[str]:
+def _smaller_core(design: Design, board: BoardName, luts: int) -> list[str]:
     if (found := fit_within(design, board, luts)).fits:
         return [f"set {found.settings}, which changes no result"]
-    return list(_shrunk(design, board, luts))
+    return list(_smaller_design(design, board, luts))
 
 
-def _shrunk(design: Design, board: BoardName, luts: int) -> Iterator[str]:
+def _smaller_design(design: Design, board: BoardName, luts: int) -> Iterator[str]:
     spec, part = design.spec, WIRINGS[board].part
 
     def settings(**sizes: int) -> str | None:

@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 from amaranth.utils import ceil_log2
 
 from assocore_golden import ArtSpec, BamSpec, Spec
+from assocore_hdl.art import store as art_store
 from assocore_hdl.art.engine import SearchEngine
 from assocore_hdl.art.ranks import ranks_for
 from assocore_hdl.art.scoring import Scoring
-from assocore_hdl.art.store import has_mirror
 from assocore_hdl.bam.hebb.firm import copy_depth
 from assocore_hdl.bam.hebb.schedule import Schedule
 from assocore_hdl.bam.nearest.engine import NearestEngine
-from assocore_hdl.bam.store import bands_of, has_target_port, is_wide
+from assocore_hdl.bam.store import bands_of, has_mirror, has_target_port
 from assocore_hdl.bus.spec import Bus, BusSpec
 from assocore_hdl.geometry import Geometry
 from assocore_hdl.parts.intake import page_count
@@ -63,7 +63,7 @@ def _art(spec: ArtSpec, geometry: Geometry) -> Iterator[Memory]:
     yield from _pages(geometry, keeps_unknown=spec.bank > 0)
     yield from _store(geometry.chunk, geometry.scan_clocks, spec.lanes)
     yield from _store(2 * geometry.chunk, geometry.scan_clocks, spec.lanes * spec.bank)
-    if has_mirror(spec):
+    if art_store.has_mirror(spec):
         yield from _store(spec.width, spec.lanes)
         yield from _store(2 * spec.width, spec.lanes, spec.bank)
     yield from _store(1 + scoring.weight_width, scoring.groups, scoring.scorers)
@@ -82,7 +82,7 @@ def _chains(spec: BamSpec, geometry: Geometry) -> Iterator[Memory]:
     for band in bands_of(geometry):
         depth = geometry.rows * sum(geometry.layer_chunks[layer] for layer in band.layers)
         yield from _store(band.high - band.low, depth, spec.lanes, reads=1 + has_target_port(spec))
-        yield from _store(band.high - band.low, mirror_depth(spec.lanes, depth), is_wide(spec))
+        yield from _store(band.high - band.low, mirror_depth(spec.lanes, depth), has_mirror(spec))
     style = "registers" if geometry.is_chunked and spec.capacity <= 256 else ""
     yield from (flags._replace(style=style) for flags in _store(spec.lanes, geometry.rows))
 

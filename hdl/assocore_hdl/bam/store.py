@@ -12,37 +12,37 @@ from assocore_golden.bam_spec import BamSpec, Chain, Rule
 
 from ..geometry import Geometry
 from ..parts.logic import delayed, index_shape, is_power_of_two, lookup, named, times
-from ..parts.store import LUT_RAM_DEPTH, LanePicker, LaneStore, mirrored
+from ..parts.store import LUT_RAM_DEPTH, MIRROR_LATENCY, LanePicker, LaneStore, mirrored
 
 #: Padding is worth a memory of its own once it would fill this many bits, or this share of a lane.
 _SPLIT_BITS, _SPLIT_SHARE = 4096, 1 / 16
 #: A small part has no block RAM to spare for so few flags.
 _FLAGS_IN_REGISTERS = 256
-_WIDE_LANES = 16
+_MIRRORED_LANES = 16
 
 
-def is_wide(spec: BamSpec) -> bool:
-    """Whether the store is so many lanes of LUT RAM that it spreads across the chip.
+def has_mirror(spec: BamSpec) -> bool:
+    """Whether single images are read from a mirror, as the store is very many lanes of LUT RAM.
 
-    Its address then has a clock to travel, and single images are read from a mirror.
+    Such a store spreads across the chip, so its address also gets a clock to travel.
     """
     geometry = Geometry.of(spec)
     is_shallow = not geometry.is_chunked and _depth(geometry) <= LUT_RAM_DEPTH
-    return spec.rule is Rule.NEAREST and spec.lanes >= _WIDE_LANES and is_shallow
+    return spec.rule is Rule.NEAREST and spec.lanes >= _MIRRORED_LANES and is_shallow
 
 
 def read_latency(spec: BamSpec) -> int:
-    """Block RAM leaves no time for logic after it, so a large store has a register there.
+    """A store in block RAM has a register after it, and one with a mirror a register before it.
 
     Under ``hebb`` that clock would lengthen every pass, and the stores are small.
     """
     is_large = spec.lanes > 1 and _depth(Geometry.of(spec)) > LUT_RAM_DEPTH
-    return 2 if spec.rule is Rule.NEAREST and (is_large or is_wide(spec)) else 1
+    return 2 if spec.rule is Rule.NEAREST and (is_large or has_mirror(spec)) else 1
 
 
 def pick_latency(spec: BamSpec) -> int:
-    if is_wide(spec):
-        return read_latency(spec) + 1
+    if has_mirror(spec):
+        return read_latency(spec) - 1 + MIRROR_LATENCY
     return read_latency(spec) - 1 + LanePicker.latency(spec.lanes, _depth(Geometry.of(spec)))
 
 
@@ -173,7 +173,7 @@ class ChainStore(wiring.Component):
             ],
         )
 
-        early = int(is_wide(spec))
+        early = int(has_mirror(spec))
         late = read_latency(spec) - 1 - early
 
         def shared(name: str) -> Value:
@@ -190,7 +190,7 @@ class ChainStore(wiring.Component):
             return Cat(memory.read_data[port][lane] for memory in memories.values())
 
         row_images = [delayed(m, read(0, each), late, f"lane{each}_image") for each in range(lanes)]
-        if is_wide(spec):
+        if has_mirror(spec):
             words = [
                 mirrored(
                     m, each, band.name, lane=lane, write=self._writes(band), write_lane=edit.lane

@@ -31,6 +31,7 @@ class Scanner(wiring.Component):
     row, chunk, opens_row, past_first_image, busy: Out
         Registers. Between scans they are on the first chunk of row 0, and not busy.
     ends_image: Out(1)
+        This chunk is the last of its image.
     sweep: Out(SWEEP)
         Marks the last chunk of each row.
     """

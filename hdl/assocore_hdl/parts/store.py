@@ -12,6 +12,7 @@ from .preload import TiledMemory, needs_tiles, preloaded_ram
 
 #: Stores up to this deep usually become LUT RAM, and deeper ones block RAM.
 LUT_RAM_DEPTH = 16
+MIRROR_LATENCY = 2
 
 #: No reader uses a word read in the clock that writes it. Saying so spares synthesis the logic
 #: that would order the two.
@@ -118,7 +119,7 @@ def mirror_depth(lanes: int, depth: int) -> int:
 def mirrored(
     m: Module, store: LaneStore, name: str, *, lane: Value, write: Value, write_lane: Value
 ) -> Value:
-    """The word in ``lane`` at the store's first read address, 2 clocks later.
+    """The word in ``lane`` at the store's first read address, ``MIRROR_LATENCY`` clocks later.
 
     It comes from a *mirror*, a copy of all the lanes in one memory. With many lanes that is
     smaller and faster than a :class:`LanePicker`. ``write`` says that ``write_lane`` is written.
@@ -135,7 +136,7 @@ def mirrored(
         mirror.write_lanes.eq(write),
         mirror.write_data.eq(store.write_data),
     ]
-    return delayed(m, mirror.read_data[0][0], 1, f"{name}_picked")
+    return delayed(m, mirror.read_data[0][0], MIRROR_LATENCY - 1, f"{name}_picked")
 
 
 class LanePicker(wiring.Component):

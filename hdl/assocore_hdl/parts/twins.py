@@ -22,7 +22,7 @@ def beat_register(part: Callable[[Any], Any], beat: data.Layout, shape: Any = No
 class Twins(wiring.Component):
     """Two like stream registers in step: one for the pixels of each beat, and one for the rest.
 
-    Latency: that of either.
+    Latency: 1 clock.
 
     The gate that enables a wide register is placed amid its bits. If it enabled the other fields
     too, a signal would have to go from the control logic to that gate and back within a clock.

@@ -73,6 +73,7 @@ def chain_port(spec: BamSpec) -> wiring.Signature:
 
 class FirmChains(wiring.Component):
     """Knows which chains are firm, and keeps a copy of them for the answers that skip passes.
+
     Latency: 1 clock from ``row`` to ``firm``.
 
     Any write changes the weights, and so clears every flag. Reset does not touch them.

@@ -38,6 +38,7 @@ def fetched_layout(spec: BamSpec) -> data.StructLayout:
 
 class ReorderBuffer(wiring.Component):
     """Keeps the answers of queries that finish early, and gives them out in tag order.
+
     Latency: 5 clocks from a result to its first beat.
 
     Every tag has room for a whole answer, so the pipeline never stalls. ``tags`` is a power of two.

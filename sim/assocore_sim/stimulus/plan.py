@@ -61,7 +61,7 @@ def write_script(
         send("steering", steering.close(source.scenarios(steering.open)))
         send_phases(source)
     if effort >= 1:
-        send("bad commands", near_opcodes(source))
+        send("bad commands", near_opcodes(source), junk=False)
     source.every_bit = False
     send_stalls(source)
     if source.has(Op.FIND):

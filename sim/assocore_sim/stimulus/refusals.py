@@ -1,8 +1,9 @@
 """Commands and packets that every core must refuse."""
 
 from collections.abc import Iterator
+from itertools import product
 
-from assocore_golden import Clear, Forget, Read
+from assocore_golden import Clear, Command, Forget, Read
 from assocore_hdl.protocol.wire import Op
 
 from .source import CommandSource
@@ -36,18 +37,28 @@ def bad_packets(source: CommandSource) -> Iterator[Item]:
 
 
 def near_opcodes(source: CommandSource) -> Iterator[Item]:
-    """Every opcode that is one bit from a known one."""
-    known = source.writer.codec.wire.operations
-    for op in sorted({op ^ 1 << bit for op in known for bit in range(8)} - set(known)):
-        yield source.altered(Read(0), op=op)
+    """Every opcode that is one bit from a known one, on beats that would suit the known one."""
+    codec = source.writer.codec
+    good = {codec.encode(each)[0]["op"]: each for each in _good(source, 0)}
+    for op, bit in product(codec.wire.operations, range(8)):
+        if (near := op ^ 1 << bit) not in codec.wire.operations:
+            beats = source.altered(good.get(op, Read(0)), op=near)
+            yield beats
+            if len(beats) > 1:
+                yield beats[-1:]
+
+
+def _good(source: CommandSource, index: int) -> list[Command]:
+    """A command of each kind."""
+    reads = source.reads([index])
+    return [*source.queries(index), *reads, Forget(index), Clear(), *source.writes(index)]
 
 
 def shared_refusals(source: CommandSource, index: int) -> Iterator[Item]:
     for bad in source.out_of_range(source.size, 16, index):
         yield from (Read(bad), Forget(bad), source.fill(bad))
     codec = source.writer.codec
-    good = [*source.queries(index), *source.reads([index]), Forget(index), Clear()]
-    good += source.writes(index)
+    good = _good(source, index)
     known = codec.wire.operations
     for op in dict.fromkeys((*Op, *(op | 0x80 for op in known), 0xFF)):
         if op not in known:

@@ -42,8 +42,10 @@ def send_resets(source: CommandSource) -> None:
         cut([Clear()], clocks)
     for clocks in (2, 4):
         cut([Forget(source.any_index())], clocks)
-    for _ in range(source.scaled(4)):
+    for _ in range(source.scaled(2)):
         cut([source.query(), source.query()], rng.randint(1, usual_clocks(source.spec)))
+    if source.effort >= 1:
+        _cut_queries(source)
     if source.has(Op.FIND):
         # While its cues come in, between the layers of its scan, and while the winner is chosen.
         longest = find_latency(cast(BamSpec, source.spec), range(len(source.spec.widths)))
@@ -55,6 +57,14 @@ def send_resets(source: CommandSource) -> None:
     for _ in range(source.scaled(6)):
         mixed = (any_command(source) for _ in range(5))
         cut(mixed, rng.randint(1, 2 * usual_clocks(source.spec)), **source.writer.random_pacing())
+
+
+def _cut_queries(source: CommandSource) -> None:
+    """A short reset on each clock of a query. What a stage kept would spoil the very next one."""
+    send = source.writer.send
+    for clocks in source.pick(range(1, query_latency(source.spec, 2)), source.scaled(24)):
+        send("resets", source.queries()[-1:], reset_after=clocks)
+        send("resets", source.queries()[-1:])
 
 
 def _cut_chunks(source: CommandSource, cut: Callable[[Iterable[Item], int], None]) -> None:

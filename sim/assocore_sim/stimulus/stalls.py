@@ -5,7 +5,7 @@ from itertools import product
 
 from assocore_golden import Clear, Read
 from assocore_hdl.protocol.wire import Op
-from assocore_hdl.timing import most_in_flight
+from assocore_hdl.timing import has_shortcut, most_in_flight
 
 from ..script.budget import PIPELINE_CLOCKS, QUIET_CLOCKS, usual_clocks
 from .mixed import any_command
@@ -62,6 +62,11 @@ def send_stalls(source: CommandSource) -> None:
         steps = (1, *[0] * source.usual) * source.scaled(_STOPS)
         ready = (*steps, *[1] * len(steps))
         send(part, (source.query() for _ in range(count)), hold=hold, ready=ready)
+        if has_shortcut(source.spec):
+            # Stop after every answer, so that each tag is used again while the next one waits.
+            count = source.scaled(min(_BACKLOG // 2, 2 * most_in_flight(source.spec)))
+            ready = (*[1] * len(source.spec.widths), *[0] * source.usual)
+            send(part, (source.query() for _ in range(count)), hold=hold, ready=ready)
         # Each write waits behind stalled answers, for an odd and for an even number of clocks.
         for kind, extra in product(range(len(source.writes(0))), range(2)):
             send(part, _write_behind_queries(source, kind), hold=hold + extra)

@@ -13,8 +13,8 @@ from .designs import DESIGNS
 
 REQUIRED = 0.98
 #: No stimulus was written for this seed's survivors. If you write some, move to a fresh seed.
-_SEED = 13
-_EACH, _SECONDS = 50, 10
+_SEED = 16
+_EACH, _SECONDS = 50, 20
 
 
 def _rows(findings: Sequence[Finding], seed: int) -> Iterator[tuple[object, ...]]:

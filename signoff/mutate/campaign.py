@@ -8,6 +8,7 @@ from functools import partial
 
 from assocore.executor import run_jobs
 from assocore_golden.progress import Progress, no_progress
+from assocore_hdl.bus.spec import Bus
 
 from ..prover import Verdict
 from .bench import default_script, mutants_of
@@ -68,9 +69,17 @@ def _simulate(design: tuple[str, Subject], seed: int, count: int) -> tuple[str, 
     script = default_script(subject)
     survivors = mutants.survivors(script, mutants.faults)
     retimed = [fault for fault, differs in survivors.items() if differs]
-    for other in _OTHER_SEEDS:
-        retimed = retimed and list(mutants.survivors(default_script(subject, other), retimed))
-    shared = mutants.undisturbed(script, [each for each in survivors if not survivors[each]])
+    others = [default_script(subject, other) for other in _OTHER_SEEDS]
+    for other in others:
+        retimed = retimed and list(mutants.survivors(other, retimed))
+    # A bit that is wrongly shared spoils a proof, so look hard, unless a bus makes that slow.
+    scripts = [script, *others] if subject.bus.kind is Bus.NATIVE else [script]
+    unseen = [fault for fault, differs in survivors.items() if not differs]
+    masks = [mutants.undisturbed(each, unseen) for each in scripts]
+    shared = {
+        fault: "".join(map(min, zip(*(each[fault] for each in masks), strict=True)))
+        for fault in unseen
+    }
 
     def judge(fault: Fault) -> tuple[Fate, str]:
         if fault not in survivors:

@@ -11,12 +11,15 @@ from .designs import Subject
 from .faults import REGISTER
 from .streams import Streams
 
-#: Tried in turn: induction over one clock, PDR, BDDs, and induction over a pipeline's loop latency.
+#: Tried in turn: induction over one clock, PDR, BDDs, induction over a pipeline's loop latency, and
+#: PDR after retiming.
 _ENGINES = (
     "dprove -b -j -r -m -p -V 0 -F 1",
     "orpos; scleanup; lcorr; dc2; scorr; pdr -nct -T {seconds}",
     Engine.ABSTRACTION,
     "dprove -b -j -r -m -p -V 0 -F 16",
+    "orpos; scleanup; lcorr; dc2; scorr; dc2; &get; &scl; &dc2; &put; dretime; strash; dc2; scorr; "
+    "pdr -nc -T {seconds}",
 )
 
 # Both cores start from the design's contents, with a reset. After that, resets, commands and

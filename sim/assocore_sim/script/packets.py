@@ -181,3 +181,5 @@ class Packager:
             places = rng.sample(beside_padding, min(len(beside_padding), self._cuts, _MOST_NULLS))
             for at in sorted({start + place for place in (rng.randrange(size), *places)}):
                 yield self._bad(data + tail, at + 1, f"{name} with byte {at} null", 1 << at)
+            if op == Op.CLEAR:
+                yield self._bad(serial.identify_command() + tail, 1, "IDENTIFY as a null byte", 1)

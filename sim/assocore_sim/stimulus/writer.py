@@ -16,6 +16,7 @@ from ..script.shadow import Entry, Shadow
 Item: TypeAlias = Command | list[Beat]
 
 _BURST = 25
+_SMALL_BITS = 2
 
 
 class Writer:
@@ -86,15 +87,21 @@ class Writer:
             if "image" in counts:
                 past = -1 << self._pixels(beat, number)
                 ignored |= {"image": past | beat["unknown"], "unknown": past}
+            # Small numbers would pass the checks that another command makes of the same field.
+            bits = _SMALL_BITS if self._rng.random() < 0.3 else None
             noisy.append(
                 {
-                    name: value ^ self._rng.getrandbits(self._widths[name]) & ignored[name]
+                    name: value ^ self._junk(name, bits) & ignored[name]
                     for name, value in beat.items()
                 }
             )
             if beat.get("after") == 1:  # any value but 0 counts
                 noisy[-1]["after"] = self._rng.randrange(1, 1 << self._widths["after"])
         return noisy
+
+    def _junk(self, field: str, bits: int | None) -> int:
+        is_number = field not in ("image", "unknown")
+        return self._rng.getrandbits(bits if bits and is_number else self._widths[field])
 
     def _pixels(self, beat: Beat, number: int) -> int:
         widths = self.codec.spec.widths

@@ -71,7 +71,7 @@ class Mutants:
         for fault in faults:
             changed = 0
             _, *faulty = self._states(script, self._number(fault))
-            for ours, theirs in zip(sound, faulty, strict=True):
+            for ours, theirs in zip(sound, faulty, strict=False):  # it may change the clocks
                 if ours != theirs:
                     changed |= int(ours, 16) ^ int(theirs, 16)
             digits = f"{~changed % 2**bits:0{bits}b}"

@@ -154,14 +154,14 @@ def prove(
             for number in range(len(covers))
         ]
         method = f"{Engine.SEARCH} -F {depth}" if depth else engine
-        jobs.append(f"{_ASSERTS}; {method}")
-        # PDR gives no verdict if simplifying has left it nothing to prove. A short search does.
-        jobs += ["bmc3 -F 4"] * ("pdr" in method)
-        statuses = _solve(jobs, folder, seconds)
+        statuses = _solve([*jobs, *_attempt(method)], folder, seconds)
         last_job = len(covers)
         for other in then:
-            if statuses[len(covers)][0] is Verdict.UNKNOWN:
-                statuses[len(covers) :] = _solve([f"{_ASSERTS}; {other}"], folder, seconds)
+            if (
+                statuses[len(covers)][0] is Verdict.UNKNOWN
+                and statuses[-1][0] is not Verdict.PROVED
+            ):
+                statuses[len(covers) :] = _solve(_attempt(other), folder, seconds)
                 last_job = 0
         reached, (verdict, output, clock) = statuses[: len(covers)], statuses[len(covers)]
         if waveform and verdict is Verdict.FAILED:
@@ -181,6 +181,11 @@ def prove(
         },
         waveform if verdict is Verdict.FAILED else None,
     )
+
+
+def _attempt(method: str) -> list[str]:
+    # PDR gives no verdict if simplifying has left it nothing to prove. A short search does.
+    return [f"{_ASSERTS}; {method}", *["bmc3 -F 4"] * ("pdr" in method)]
 
 
 def _replay(folder: Path, waveform: Path) -> None:

@@ -100,6 +100,18 @@ def test_a_failed_proof_leaves_the_waveform_that_breaks_it(method, tmp_path):
     assert clocks[-1][2:] == (14, 3)
 
 
+def test_a_later_engine_proves_what_simplifying_alone_settles():
+    verilog = """
+    module twins (input clk, step);
+      reg [1:0] up = 0, down = 3;
+      always @(posedge clk) if (step) {up, down} <= {up + 1'b1, down - 1'b1};
+      always @* claim: assert (up == ~down);
+    endmodule
+    """
+    result = prove(verilog, "twins", engine="strash", then=[Engine.PDR], with_covers=False)
+    assert result.verdict is Verdict.PROVED
+
+
 def test_a_property_of_an_undriven_wire_is_refused():
     with pytest.raises(CheckError, match="check -assert"):
         prove(COUNTER % "loose", "counter")

@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import floor
 
 from assocore.progress import showing_progress
 from bench.pages import update_table
@@ -13,8 +14,13 @@ from .designs import DESIGNS
 
 REQUIRED = 0.98
 #: No stimulus was written for this seed's survivors. If you write some, move to a fresh seed.
-_SEED = 16
+_SEED = 19
 _EACH, _SECONDS = 50, 20
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that a share which falls short never looks as if it were enough."""
+    return f"{floor(share * 1000 + 1e-9) / 10}%"
 
 
 def _rows(findings: Sequence[Finding], seed: int) -> Iterator[tuple[object, ...]]:
@@ -23,7 +29,7 @@ def _rows(findings: Sequence[Finding], seed: int) -> Iterator[tuple[object, ...]
         own = [each for each in findings if design in (each.design, "all")]
         fates = Counter(each.fate for each in own)
         harmless = [Fate.EQUIVALENT, Fate.TIMING], [Fate.EQUIVALENT]
-        shares = (f"{share_caught(own, each):.1%}" for each in harmless)
+        shares = (_percent(share_caught(own, each)) for each in harmless)
         yield f"seed {seed}, {design}", len(own), *(fates[fate] for fate in Fate), *shares
 
 
@@ -40,8 +46,9 @@ def report(findings: Sequence[Finding]) -> bool:
     share = share_caught(findings, [Fate.EQUIVALENT, Fate.TIMING])
     strict = share_caught(findings, [Fate.EQUIVALENT])
     print(
-        f"\n{'PASS' if share >= REQUIRED else 'FAIL'}: caught {share:.1%} of the faults that may "
-        f"change an answer ({REQUIRED:.0%} required); {strict:.1%} if those of timing count too"
+        f"\n{'PASS' if share >= REQUIRED else 'FAIL'}: caught {_percent(share)} of the faults that "
+        f"may change an answer ({REQUIRED:.0%} required); {_percent(strict)} if those of timing "
+        "count too"
     )
     return share >= REQUIRED
 

@@ -235,6 +235,11 @@ class ArtSource(CommandSource):
                     detector = Detector(kind, pattern, rng.randrange(pattern.known.bit_count()))
                     yield from (SetDetector(lane, place, detector), Read(lane))
                     yield from map(Classify, self._around(detector, full))
+                # Most carries of a counter are used only when many pixels differ.
+                far = Detector("negative", random_image(rng, self.width), self.width * 3 // 5)
+                yield SetDetector(lane, place, far)
+                for _ in range(self.scaled(8)):
+                    yield from map(Classify, self._around(far, full))
                 widest = Detector("positive", full, self.width)
                 yield from (SetDetector(lane, place, widest), Read(lane))
                 yield SetDetector(lane, place, None)

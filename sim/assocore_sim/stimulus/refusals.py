@@ -74,5 +74,7 @@ def shared_refusals(source: CommandSource, index: int) -> Iterator[Item]:
         if len(beats) > 1:
             shapes += [beats[-1:], [*beats[:at], beats[at] | {"op": 0}, *beats[at + 1 :]]]
             shapes.append([beats[0] | {"op": int(Op.FORGET)}, *beats[1:]])
+            shapes.append([*beats[:-1], codec.encode(source.query(index))[-1]])
+            shapes.append([*beats[:-1], *codec.encode(Forget(index))])
         for shape in filter(None, shapes):
             yield [beat | {"last": int(n == len(shape))} for n, beat in enumerate(shape, 1)]

@@ -1,4 +1,8 @@
+import atexit
 import gc
+
+# slang's bindings would report all that is still frozen at exit as leaked.
+atexit.register(gc.unfreeze)
 
 
 def pytest_collection_finish():

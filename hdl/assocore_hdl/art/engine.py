@@ -217,11 +217,9 @@ class SearchEngine(Unit):
                 argmax.keys[at].eq(scorer.rank),
                 argmax.payloads[at].eq(scorer.overlap),
             ]
-        tested = sweep
-        if scoring.divides:
-            soon = delayed(m, sweep, scoring.vigilance_clock - 1, "vigilance_sweep", reset=True)
-            tested = delayed(m, soon, 1, "tested_sweep", reset=True)
-            m.d.comb += self.vigilance.show.eq(soon.first)
+        soon = delayed(m, sweep, scoring.vigilance_clock - 1, "vigilance_sweep", reset=True)
+        tested = delayed(m, soon, 1, "tested_sweep", reset=True)
+        m.d.comb += self.vigilance.show.eq(soon.first)
         after_test = scoring.latency - scoring.vigilance_clock
         m.d.comb += argmax.sweep.eq(delayed(m, tested, after_test, "argmax_sweep", reset=True))
 

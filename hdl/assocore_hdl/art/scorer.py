@@ -77,12 +77,12 @@ class Scorer(wiring.Component):
             spec, ranks_for(spec.width, spec.choice).of_overlap
         )
         m.d.comb += ranks.count.eq(overlap)
-        resonates = delayed(m, overlap >= self.needed, 1, "passes_vigilance")
+        tested, rest = delayed(m, overlap, 1, "tested_overlap"), CountTable.LATENCY - 1
         return (
             ranks.entry + weight.size,
-            delayed(m, overlap, CountTable.LATENCY, "ranked_overlap"),
+            delayed(m, tested, rest, "ranked_overlap"),
             weight.committed,
-            delayed(m, resonates & ~self._veto(m), CountTable.LATENCY - 1, "survives"),
+            delayed(m, (tested >= self.needed) & ~self._veto(m), rest, "survives"),
         )
 
     def _divided(self, m: Module) -> tuple[Value, ...]:

@@ -102,7 +102,7 @@ class Scoring:
 
     @property
     def vigilance_clock(self) -> int:
-        return 1 + self.rank_width if self.divides else 0
+        return 1 + self.rank_width if self.divides else 1
 
     @property
     def latency(self) -> int:

@@ -3,7 +3,7 @@
 from math import ceil
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -31,8 +31,8 @@ def vigilance_port(spec: ArtSpec) -> wiring.Signature:
 def demand_port(spec: ArtSpec) -> wiring.Signature:
     """The engine's view of ρ: ``needed`` is ``ceil(ρ·ones)``, the least overlap that passes.
 
-    For whole images it follows a clock behind. With chunks, ``start`` takes ``ones``, and ``show``
-    gives the result, at least two clocks later for each bit of ``ones``, and one more.
+    ``start`` takes ``ones``, and ``show`` gives the result. They are a clock apart for whole
+    images. With chunks they are at least two more for each bit of ``ones``.
     """
     count = range(spec.width + 1)
     return wiring.Signature(
@@ -43,7 +43,7 @@ def demand_port(spec: ArtSpec) -> wiring.Signature:
 class Vigilance(wiring.Component):
     """Holds the vigilance, and gives the least overlap that passes it.
 
-    Latency: 1 clock for whole images; with chunks, 2 for each bit of a count.
+    Latency: 2 clocks for whole images; with chunks, 2 for each bit of a count.
 
     Members
     -------
@@ -71,10 +71,15 @@ class Vigilance(wiring.Component):
             m.d.sync += [numerator.eq(edit.new_numerator), denominator.eq(edit.new_denominator)]
         m.d.comb += [edit.numerator.eq(numerator), edit.denominator.eq(denominator)]
         demand = self._compute if Geometry.of(self._spec).is_chunked else self._tabulate
-        demand(m, numerator, denominator)
+        least = demand(m, numerator, denominator)
+        # A large table is in block RAM, which leaves no time to compare in the same clock.
+        needed = data_register(count, "least_overlap")
+        with m.If(self.demand.show):
+            m.d.sync += needed.eq(least)
+        m.d.comb += self.demand.needed.eq(needed)
         return m
 
-    def _tabulate(self, m: Module, numerator: Signal, denominator: Signal) -> None:
+    def _tabulate(self, m: Module, numerator: Signal, denominator: Signal) -> Value:
         """Setting ρ rewrites a table, an entry a clock.
 
         Like every store this ignores reset, so the table always comes to agree with ρ.
@@ -109,11 +114,11 @@ class Vigilance(wiring.Component):
             table.write_address.eq(ones),
             table.write_data.eq(entry),
             table.read_address[0].eq(self.demand.ones),
-            self.demand.needed.eq(table.read_data[0][0]),
             self.busy.eq(rewriting),
         ]
+        return table.read_data[0][0]
 
-    def _compute(self, m: Module, numerator: Signal, denominator: Signal) -> None:
+    def _compute(self, m: Module, numerator: Signal, denominator: Signal) -> Value:
         """For each image: multiply by shifting right, then divide by shifting left."""
         demand, bits = self.demand, len(numerator)
         high, low = data_register(bits, "high"), data_register(bits, "low")
@@ -131,7 +136,4 @@ class Vigilance(wiring.Component):
                 low.eq(Cat(~trial[-1], low)),
                 dividing.eq(dividing >> 1),
             ]
-        needed = data_register(bits, "least_overlap")
-        with m.If(demand.show):
-            m.d.sync += needed.eq(low + high.any())
-        m.d.comb += demand.needed.eq(needed)
+        return low + high.any()

@@ -37,7 +37,7 @@ _INSIDE = (
     (
         "score",
         "engine__scorer[0-3]",
-        "class_overlap needed passes_vigilance dividend divisor quotient "
+        "class_overlap needed dividend divisor quotient "
         "negative positive near survives class_rank",
     ),
     ("winner", "(engine__argmax|nearest__ranking__argmin)", "best done"),

@@ -77,6 +77,8 @@ def test_the_script_has_every_kind_of_bad_packet(bus, kinds):
         (long,) = (burst for burst in script if burst.part == "long packet")
         assert [transaction.ends_packet for transaction in long.transactions].index(True) > 256
         assert long.transactions[-1].ends_empty
+        assert any("cut off by an empty" in transaction.what for transaction in transactions)
+        assert any(transaction.nulls & 0xF == 0xF for transaction in long.transactions)
 
 
 @cache

@@ -37,8 +37,7 @@ _INSIDE = (
     (
         "score",
         "engine__scorer[0-3]",
-        "class_overlap needed dividend divisor quotient "
-        "negative positive near survives class_rank",
+        "class_overlap needed dividend divisor quotient negative positive near survives class_rank",
     ),
     ("winner", "(engine__argmax|nearest__ranking__argmin)", "best done"),
     ("limit and last match", "nearest__ranking", "terms result"),

@@ -28,6 +28,7 @@ class Packager:
         self._blank = {str(name): 0 for name, _ in self._serial.wire.command} | {"last": 1}
         self._clear = self._serial.pack_command([self._blank | {"op": Op.CLEAR}])
         self._framed = bus.kind is Bus.UART
+        self._streams = bus.kind is Bus.AXI_STREAM
 
     def plain(self, burst: Burst, *, identify: bool = False) -> Burst:
         """``burst`` as a driver would send it: in one packet, as far as its commands allow."""
@@ -63,6 +64,8 @@ class Packager:
             if self._fits(beats):
                 size = self._serial.command_beat_bytes(beats[0]["op"])
                 transaction = self._padded(self._good(beats), size)
+                if self._streams and rng.random() < 0.1:
+                    transaction = self._with_empty_word(transaction, rng.randrange(transaction.due))
                 line_fault = self._line_fault(burst, beats[0]["op"])
                 transactions.append(
                     transaction._replace(line_fault=line_fault, ends_empty=self._ends_empty(burst))
@@ -96,8 +99,7 @@ class Packager:
         )
 
     def _ends_empty(self, burst: Burst) -> bool:
-        streams = self._bus.kind is Bus.AXI_STREAM
-        return streams and (burst.part == LONG_PACKET or self._rng.random() < 0.25)
+        return self._streams and (burst.part == LONG_PACKET or self._rng.random() < 0.25)
 
     def _line_fault(self, burst: Burst, op: int) -> LineFault | None:
         if not self._framed or burst.reset_after is not None:
@@ -141,6 +143,17 @@ class Packager:
                 nulls |= (rng.random() < null) << at
         return transaction._replace(data=data.hex(), nulls=nulls)
 
+    def _with_empty_word(self, transaction: Transaction, after: int) -> Transaction:
+        """With a transfer that has no byte, ``after`` so many of the transaction's words."""
+        size, data = self._serial.word_bytes, bytes.fromhex(transaction.data)
+        at = after * size
+        later, earlier = divmod(transaction.nulls, 1 << at)
+        return transaction._replace(
+            data=(data[:at] + self._rng.randbytes(size) + data[at:]).hex(),
+            due=transaction.due + 1,
+            nulls=(later << size | (1 << size) - 1) << at | earlier,
+        )
+
     def _bad(self, data: bytes, seen: int, what: str, nulls: int = 0) -> Transaction:
         """A packet's bad end, which the core can tell from its first ``seen`` bytes."""
         due = self._serial.words(len(data) if self._framed else seen)
@@ -164,6 +177,10 @@ class Packager:
         cuts = range(serial.word_bytes, len(data), serial.word_bytes)
         for size in rng.sample(cuts, min(len(cuts), self._cuts)):
             yield self._bad(data[:size], size, f"{name} cut off after {size} bytes")
+        if self._streams and cuts:
+            size = rng.choice(cuts)
+            cut = self._bad(data[:size], size, f"{name} cut off by an empty last transfer")
+            yield self._with_empty_word(cut, cut.due)
         stride = len(data) // count
         if count > 1:
             at = stride * rng.randrange(1, count)

@@ -53,6 +53,7 @@ ODD_SIZES = {
     "hebb, one lane, unequal widths": bam(
         "hebb", [5, 3, 7], 3, 2, thresholds=[1, [0, -2, 10**6], 0], max_corrected=1
     ),
+    "hebb, one lane, too deep for LUT RAM": bam("hebb", [4, 3, 5], 11, 2),
     "hebb, one row, full": bam("hebb", [7, 7, 7, 7], 4, 4, lanes=4),
     "hebb, odd lanes, few passes": bam(
         "hebb", [6, 5, 3], 7, 3, lanes=3, max_passes=3, thresholds=[0, [1, 0, -1, 2, 0], -2]
@@ -122,6 +123,7 @@ def test_wide_chunks_learn_and_read_back():
     "name",
     [
         "hebb, one lane, unequal widths",
+        "hebb, one lane, too deep for LUT RAM",
         "hebb, one row, full",
         "hebb, odd lanes, few passes",
         "nearest, odd lanes, full",

@@ -82,7 +82,8 @@ def run_passes(layer, rows, passes):
         (7, [[0, 1, -1], [2, 0, 0]], 5, 2),
     ],
 )
-def test_passes_follow_the_weight_matrix(width, thresholds, lanes, rows):
+@pytest.mark.parametrize("direct", [False, True])
+def test_passes_follow_the_weight_matrix(width, thresholds, lanes, rows, direct):
     rng = np.random.default_rng(1)
     neurons, slots = len(thresholds[0]), lanes * rows
     passes, expected, state, holds = [], [], np.zeros(neurons, int), set()
@@ -112,7 +113,12 @@ def test_passes_follow_the_weight_matrix(width, thresholds, lanes, rows):
 
     assert holds == {-1, 0, 1}
     layer = BipolarLayer(
-        source_width=width, thresholds=thresholds, lanes=lanes, rows=rows, meta_shape=8
+        source_width=width,
+        thresholds=thresholds,
+        lanes=lanes,
+        rows=rows,
+        meta_shape=8,
+        direct=direct,
     )
     assert run_passes(layer, rows, passes) == expected
 

@@ -16,7 +16,8 @@ class Overlaps(wiring.Component):
     """Compares a state with ``lanes`` stored images, ``width`` pixels a clock.
 
     The overlap of the state with an image is ``2 * agreeing - known``. If ``pixels`` is more
-    than ``width``, the counts add up over the chunks of an image.
+    than ``width``, the counts add up over the chunks of an image. With ``direct`` the gates feed
+    the counters with no register between, for images that come early in their clock.
 
     Members
     -------
@@ -36,9 +37,9 @@ class Overlaps(wiring.Component):
     agreeing: list[Signal]
     known: Signal
 
-    def __init__(self, *, width: int, lanes: int, pixels: int = 0) -> None:
-        self._width = width
-        self.latency_clocks = self.latency(width, pixels)
+    def __init__(self, *, width: int, lanes: int, pixels: int = 0, direct: bool = False) -> None:
+        self._width, self._direct = width, direct
+        self.latency_clocks = self.latency(width, pixels, direct=direct)
         self._pixels = max(width, pixels)
         super().__init__(
             {
@@ -51,20 +52,20 @@ class Overlaps(wiring.Component):
         )
 
     @staticmethod
-    def latency(width: int, pixels: int = 0) -> int:
-        return 1 + Popcount.latency(width, POPCOUNT_LEVELS, pixels)
+    def latency(width: int, pixels: int = 0, *, direct: bool = False) -> int:
+        return (not direct) + Popcount.latency(width, POPCOUNT_LEVELS, pixels)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
 
-        opened = delayed(m, self.opens, 1, "opened")
+        opened = delayed(m, self.opens, not self._direct, "opened")
 
         def count(name: str, bits: Value) -> Value:
             m.submodules[name] = popcount = Popcount(
                 self._width, levels=POPCOUNT_LEVELS, pixels=self._pixels
             )
             m.d.comb += [
-                popcount.bits.eq(delayed(m, bits, 1, f"{name}_bits")),
+                popcount.bits.eq(delayed(m, bits, not self._direct, f"{name}_bits")),
                 popcount.opens.eq(opened),
             ]
             return popcount.count

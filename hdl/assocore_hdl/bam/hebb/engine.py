@@ -64,6 +64,7 @@ class HebbEngine(Unit):
             lanes=spec.lanes,
             rows=rows,
             meta_shape=matcher.meta.shape(),
+            direct=schedule.direct,
         )
         m.submodules.reorder = reorder = ReorderBuffer(spec, tags=tags)
         m.submodules.firm = firm = FirmChains(spec)

@@ -38,10 +38,16 @@ class LayerTiming:
 
     @classmethod
     def of(
-        cls, *, source_width: int, thresholds: Sequence[Sequence[int]], lanes: int, rows: int
+        cls,
+        *,
+        source_width: int,
+        thresholds: Sequence[Sequence[int]],
+        lanes: int,
+        rows: int,
+        direct: bool = False,
     ) -> "LayerTiming":
         sums = sums_timing(thresholds=thresholds, lanes=lanes, rows=rows)
-        overlaps = Overlaps.latency(source_width)
+        overlaps = Overlaps.latency(source_width, direct=direct)
         update = overlaps + sums.margins
         return cls(overlaps, overlaps + sums.images, update, update + 1, update + 2, sums.gap)
 
@@ -68,6 +74,8 @@ class BipolarLayer(wiring.Component):
         The stored pairs in a row, and the rows in a pass.
     meta_shape:
         The shape of the caller's metadata, which comes out again with each result.
+    direct:
+        Save a clock, if ``source_images`` come from registers and not from block RAM.
 
     Members
     -------
@@ -126,12 +134,14 @@ class BipolarLayer(wiring.Component):
         lanes: int = 1,
         rows: int = 1,
         meta_shape: Any = 1,
+        direct: bool = False,
     ) -> None:
         if min(source_width, lanes, rows, min(map(len, thresholds), default=0)) < 1:
             raise ValueError("a layer needs at least one source neuron, threshold, lane and row")
         self._source_width, self._thresholds, self._rows = source_width, thresholds, rows
+        self._direct = direct
         self.timing = LayerTiming.of(
-            source_width=source_width, thresholds=thresholds, lanes=lanes, rows=rows
+            source_width=source_width, thresholds=thresholds, lanes=lanes, rows=rows, direct=direct
         )
         neurons = max(map(len, thresholds))
         super().__init__(
@@ -161,7 +171,9 @@ class BipolarLayer(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         lanes, counting = len(self.occupied), self.timing.agreeing
-        m.submodules.overlaps = overlaps = Overlaps(width=self._source_width, lanes=lanes)
+        m.submodules.overlaps = overlaps = Overlaps(
+            width=self._source_width, lanes=lanes, direct=self._direct
+        )
         m.submodules.neurons = neurons = Neurons(
             source_width=self._source_width,
             thresholds=self._thresholds,

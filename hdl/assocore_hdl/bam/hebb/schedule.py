@@ -7,6 +7,9 @@ from assocore_golden.bam_spec import BamSpec
 from ...geometry import Geometry
 from .layer import LayerTiming
 
+#: With its two read ports, a store of chains this deep still becomes LUT RAM.
+_SHALLOW = 32
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -20,6 +23,8 @@ class Schedule:
         The initiation interval: clocks from one thread's pass to the next thread's.
     tags:
         How many queries may be between entering and their last answer beat; a power of two.
+    direct:
+        The layer does without its first register.
     """
 
     layer: LayerTiming
@@ -27,13 +32,20 @@ class Schedule:
     threads: int
     interval: int
     tags: int
+    direct: bool
 
     @classmethod
     def of(cls, spec: BamSpec) -> "Schedule":
         assert spec.thresholds is not None
         rows = Geometry.of(spec).rows
+        # One lane waits out every clock of a pass, and LUT RAM leaves time to save one.
+        direct = spec.lanes == 1 and rows * len(spec.layers) <= _SHALLOW
         layer = LayerTiming.of(
-            source_width=spec.width, thresholds=spec.thresholds, lanes=spec.lanes, rows=rows
+            source_width=spec.width,
+            thresholds=spec.thresholds,
+            lanes=spec.lanes,
+            rows=rows,
+            direct=direct,
         )
         # A clock to read the store, the rows, the layer's latency, and a clock to decide.
         shortest_loop = 1 + rows - 1 + layer.changed + 1
@@ -41,10 +53,11 @@ class Schedule:
         # One lane is the choice for least area. And if the rows alone keep the layer busy
         # most of the time, a second thread would gain too little.
         if spec.lanes == 1 or 4 * busy >= 3 * shortest_loop:
-            return cls(layer, rows, threads=1, interval=shortest_loop, tags=2)
+            return cls(layer, rows, threads=1, interval=shortest_loop, tags=2, direct=direct)
         threads = -(-shortest_loop // busy)
         # Spare tags let quick queries finish, and free their threads, behind a slow one.
-        return cls(layer, rows, threads, interval=busy, tags=1 << (threads * 3).bit_length())
+        tags = 1 << (threads * 3).bit_length()
+        return cls(layer, rows, threads, interval=busy, tags=tags, direct=direct)
 
     @property
     def loop_latency(self) -> int:

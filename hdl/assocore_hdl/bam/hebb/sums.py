@@ -13,6 +13,9 @@ from amaranth.utils import ceil_log2
 from ...parts.logic import data_register, delayed, index_shape, lookup, named
 from ...parts.scanner import SWEEP
 
+#: So many neurons with several lanes are too large for an iCE40.
+_WIDE = 64
+
 
 @dataclass(frozen=True)
 class SumsTiming:
@@ -156,7 +159,11 @@ class PairedSums(Sums):
         accumulates = _accumulates(self._offsets, self._rows)
         ahead = _tree_latency(len(self.overlaps)) - 1
         first_next = delayed(m, self.sweep.first, ahead, "first_row_next")
-        starts = self._starts(m, delayed(m, self.threshold_set, ahead, "threshold_set"))
+        # A second register for each sum, started by its own set and reset inputs, saves a LUT a
+        # bit. An iCE40 would pay two cells for that one, so narrow layers do without.
+        is_narrow = len(self.carries) < _WIDE
+        restart = delayed(m, first_next, is_narrow, "first_row")
+        starts = self._starts(m, delayed(m, self.threshold_set, ahead + is_narrow, "threshold_set"))
 
         carries = []
         for neuron, start in enumerate(starts):
@@ -169,11 +176,13 @@ class PairedSums(Sums):
             ]
             row_sum, owed = self._add_tree(m, terms, f"neuron{neuron}")
             if accumulates:
-                # A second register, started by its own set and reset inputs, saves a LUT a bit.
-                carried = data_register(self._margin, f"neuron{neuron}_carried")
                 margin = data_register(self._margin, f"neuron{neuron}_margin")
-                added = named(m, _add(carried, row_sum, owed), f"neuron{neuron}_added")
-                m.d.sync += [margin.eq(added), carried.eq(Mux(first_next, start, added))]
+                if is_narrow:
+                    m.d.sync += margin.eq(_add(Mux(restart, start, margin), row_sum, owed))
+                else:
+                    carried = data_register(self._margin, f"neuron{neuron}_carried")
+                    added = named(m, _add(carried, row_sum, owed), f"neuron{neuron}_added")
+                    m.d.sync += [margin.eq(added), carried.eq(Mux(restart, start, added))]
                 row_sum, owed = margin, Const(0, 1)
             m.d.comb += self.margins[neuron].eq(row_sum)
             carries.append(owed)

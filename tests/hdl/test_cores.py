@@ -15,6 +15,7 @@ from assocore_golden import (
     Forget,
     Image,
     Learn,
+    Match,
     Read,
     Recall,
     model_of,
@@ -107,6 +108,18 @@ def test_lanes_changes_no_result(spec):
     expected = model_of(spec).run(commands)
     for lanes in (1, 3, 5):
         assert SimulatedCore(replace(spec, lanes=lanes)).run(commands) == expected, lanes
+
+
+def test_find_goes_on_from_every_slot_of_very_many_lanes():
+    spec, cue = bam("nearest", [2], 140, 140, lanes=67), Image(2, 1)
+    finds = [
+        Find((cue,), within=2, after=Match(slot=slot, distance=distance))
+        for slot in range(140)
+        for distance in range(3)
+    ]
+    answers = SimulatedCore(spec).run(finds)
+    assert answers == model_of(spec).run(finds)
+    assert len({answer.slot for answer in answers}) >= 139
 
 
 def test_wide_chunks_learn_and_read_back():

@@ -2,15 +2,18 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
 from ...geometry import Geometry
 from ...parts.argmax import ArgMax
 from ...parts.logic import below, delayed, index_shape, state_layout, times
 from ...parts.scanner import SWEEP
 from ..overlaps import Overlaps
+
+_GROUP = 8
 
 
 def terms_layout(geometry: Geometry) -> data.StructLayout:
@@ -112,8 +115,7 @@ class Ranking(wiring.Component):
         terms = carried(self.terms, counting, "counted_terms")
         occupied = delayed(m, self.occupied, counting, "counted_occupied")
         ahead = delayed(m, self.terms.last_slot - times(self.row, lanes), 1, "last_slot_ahead")
-        later_slots = Cat(ahead[-1] | below(ahead[:-1], lane) for lane in range(lanes))
-        later_slots = delayed(m, later_slots, counting - 1, "later_slots")
+        later_slots = _lanes_above(m, ahead, lanes, counting - 1)
         for lane, distance in enumerate(overlaps.agreeing):
             comes_after = Cat(later_slots[lane], distance) > Cat(Const(0, 1), terms.last_distance)
             is_out = ~occupied[lane] | terms.goes_on & ~comes_after
@@ -138,6 +140,23 @@ class Ranking(wiring.Component):
             self.result.distance.eq(distance),
         ]
         return m
+
+
+def _lanes_above(m: Module, place: Value, lanes: int, clocks: int) -> Value:
+    """For each lane, ``clocks`` later, whether its number is above the signed ``place``."""
+
+    def above(number: Value, count: int) -> Value:
+        return Cat(number[-1] | below(number[:-1], each) for each in range(count))
+
+    if lanes <= _GROUP**2:
+        return delayed(m, above(place, lanes), clocks, "later_slots")
+    # So many lanes lie across the chip, and leave time for one gate each.
+    group, rest = place.shift_right(exact_log2(_GROUP)), place[: exact_log2(_GROUP)]
+    groups = delayed(m, above(group, -(-lanes // _GROUP) + 1), clocks - 1, "later_groups")
+    within = delayed(m, above(Cat(rest, Const(0, 1)), _GROUP), clocks - 1, "later_in_group")
+    places = (divmod(lane, _GROUP) for lane in range(lanes))
+    later = Cat(groups[group] | groups[group + 1] & within[at] for group, at in places)
+    return delayed(m, later, 1, "later_slots")
 
 
 def _key_width(geometry: Geometry) -> int:

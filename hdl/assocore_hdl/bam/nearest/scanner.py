@@ -74,6 +74,9 @@ class CueScanner(wiring.Component):
             self.sweep.eq(rows.sweep),
         ]
         if layers == 1:
+            if geometry.rows > 1 and not geometry.is_chunked:
+                # This lets the next command in, from afar. The last row needs no `start`.
+                m.d.comb += self.sweep.last.eq((rows.row == geometry.rows - 1) & ~self.pause)
             return m
 
         # The layer addresses the store, and the end of a scan lets the next command in. So both

@@ -67,7 +67,7 @@ ROWS = {
         for lanes in LANES
     },
     "nearest": Row("nearest, 1,024 chains, lanes 8", partial(workloads.nearest, 1024, 8)),
-    "find": Row("find, 1,024 codes, lanes 128", partial(workloads.codes, 1024, 128)),
+    "find": Row("find, 1,024 codes, lanes 147", partial(workloads.codes, 1024, 147)),
     "art": Row("ART, 16 classes, bank 0, lanes 16", partial(workloads.art, 16, 0, 16)),
     "ice40": Row(
         "ART, 32 classes, bank 1, lanes 1, UP5K", partial(workloads.art, 32, 1, 1), Target.ICE40

@@ -50,6 +50,14 @@ class Transaction(NamedTuple):
     line_fault: LineFault | None = None
     ends_empty: bool = False
 
+    def words(self, size: int) -> list[tuple[bytes, int]]:
+        """Each word of ``size`` bytes, with a bit for each of its bytes that is not null."""
+        data = bytes.fromhex(self.data)
+        return [
+            (data[at : at + size], ~self.nulls >> at & (1 << size) - 1)
+            for at in range(0, len(data), size)
+        ]
+
 
 @dataclass(frozen=True)
 class Burst:

@@ -208,11 +208,7 @@ def _check_transactions(replay: Replay, burst: Burst, plain: Burst) -> None:
         if transaction.what not in Op.__members__:
             return None
         if replay.bus.kind is Bus.AXI_STREAM:  # a transfer with no byte is passed over
-            step = serial.word_bytes
-            kept = (
-                at for at in range(0, len(data), step) if ~transaction.nulls >> at & (1 << step) - 1
-            )
-            data = b"".join(data[at : at + step] for at in kept)
+            data = b"".join(word for word, keep in transaction.words(serial.word_bytes) if keep)
         size = serial.command_beat_bytes(Op[transaction.what])
         return bytes(byte for at, byte in enumerate(data) if at % serial.padded(size) < size)
 

@@ -55,14 +55,14 @@ class PacketTracker:
         self._partial = b""
         for transaction in self.transactions:
             self._due[len(self.words) + transaction.due] = transaction
-            data = bytes.fromhex(transaction.data)
+            words = transaction.words(size)
             self.words += [
                 Word(
-                    int.from_bytes(data[at : at + size], "little"),
-                    ~transaction.nulls >> at & (1 << size) - 1,
-                    transaction.ends_packet and at + size == len(data),
+                    int.from_bytes(data, "little"),
+                    keep,
+                    transaction.ends_packet and n == len(words),
                 )
-                for at in range(0, len(data), size)
+                for n, (data, keep) in enumerate(words, 1)
             ]
 
     @property
